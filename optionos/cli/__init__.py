@@ -1,0 +1,66 @@
+"""The `optionos` command.
+
+Each command is a module with `add_arguments(parser)` and `run(args) -> int | None`.
+Only the one that is called gets imported, so that hooks start quickly.
+"""
+
+import argparse
+import os
+import sys
+from importlib import import_module
+
+from optionos.errors import UserError
+
+COMMANDS = {
+    "serve": "Start the site and its worker",
+    "link": "Print a new sign-in link",
+    "worker": "Run a worker for a team install",
+    "narrate": "Transcribe takes and tie their marks to speech, storing nothing",
+    "import": "Turn a take folder into a draft guide",
+    "publish": "Freeze a guide and print its address",
+    "export": "Write a guide out",
+    "cap": "Print the conversation-cap of an agent's transcript",
+    "anchor": "Open, route and check rules",
+    "step": "Keep an agent's plan",
+    "goal": "Keep an agent going until its goal is met",
+    "install": "Wire the harness into agent clients",
+    "uninstall": "Remove the harness from agent clients",
+    "doctor": "Check everything the harness depends on",
+    "hook": "Answer an agent client's hook",
+}
+
+
+def command_parser(name: str) -> argparse.ArgumentParser:
+    module = import_module(f"optionos.cli.{'import_' if name == 'import' else name}")
+    parser = argparse.ArgumentParser(prog=f"optionos {name}", description=COMMANDS[name])
+    parser.set_defaults(run=module.run)
+    module.add_arguments(parser)
+    return parser
+
+
+def overview_parser() -> argparse.ArgumentParser:
+    from importlib.metadata import version
+
+    parser = argparse.ArgumentParser(prog="optionos", description="Turn work into pages that prove what they say.")
+    parser.add_argument("--version", action="version", version=f"optionos {version('optionos')}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        commands.add_parser(name, help=summary)
+    return parser
+
+
+def main(argv: list[str] | None = None) -> int:
+    argv = sys.argv[1:] if argv is None else argv
+    if not argv or argv[0] not in COMMANDS:
+        overview_parser().parse_args(argv or ["--help"])  # prints the help, the version or the error, and exits
+    try:
+        args = command_parser(argv[0]).parse_args(argv[1:])
+        return args.run(args) or 0
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains again as it exits
+        return 0
+    except (UserError, OSError) as error:
+        print(f"optionos {argv[0]}: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
