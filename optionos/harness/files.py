@@ -1,0 +1,113 @@
+"""Changing users' files without harming them: whole writes, and marked blocks that leave all else as it was."""
+
+import os
+import re
+from pathlib import Path
+
+from optionos.errors import UserError
+
+BOM = "\ufeff"
+
+
+def write_atomic(path: Path, data: bytes, mode: int = 0o666) -> None:
+    """Readers see the old content or the new, never a part. A link stays a link; `mode` is for a new file only."""
+    target = Path(os.path.realpath(path))
+    target.parent.mkdir(parents=True, exist_ok=True)
+    kept_mode = target.stat().st_mode & 0o7777 if target.exists() else None
+    draft = target.with_name(f".optionos-{os.urandom(6).hex()}.tmp")
+    try:
+        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, kept_mode or mode)) as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        if kept_mode is not None:
+            draft.chmod(kept_mode)  # the umask may have narrowed it
+        os.replace(draft, target)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def read_exact(path: Path) -> str | None:
+    """A file's text with its line ends and byte-order mark, or None if there is no such file."""
+    try:
+        return path.read_bytes().decode()
+    except FileNotFoundError:
+        return None
+    except UnicodeDecodeError:
+        raise UserError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+
+
+def markers(name: str) -> tuple[str, str]:
+    return f"<!-- optionos:{name}:begin -->", f"<!-- optionos:{name}:end -->"
+
+
+def block_span(text: str, name: str, path: Path) -> tuple[int, int] | None:
+    """Where the block lies in the text of `path`, markers included."""
+    begin, end = markers(name)
+    found = list(re.finditer(rf"^{BOM}?({re.escape(begin)}|{re.escape(end)})[ \t]*\r?$", text, re.MULTILINE))
+    if not found:
+        return None
+    if [match[1] for match in found] != [begin, end]:
+        line = text.count("\n", 0, found[-1].start()) + 1
+        raise UserError(f"{path}:{line}: expected one line {begin} and then one line {end}. Mend or delete them.")
+    return found[0].start(1), found[1].end(1)
+
+
+def read_block(path: Path, name: str) -> str | None:
+    """What stands between the markers, with plain line ends, or None if the file has no such block."""
+    text = read_exact(path) or ""
+    span = block_span(text, name, path)
+    return span and "\n".join(text[span[0] : span[1]].replace("\r\n", "\n").split("\n")[1:-1])
+
+
+def with_block(text: str | None, name: str, content: str, path: Path) -> str:
+    """`text` with the block replaced, or added at the end. None stands for a file that does not exist yet."""
+    begin, end = markers(name)
+    newline = "\r\n" if text and "\r\n" in text else "\n"
+    block = "\n".join([begin, content.strip("\n"), end]).replace("\n", newline)
+    if text is None:
+        return block + newline
+    if span := block_span(text, name, path):
+        return text[: span[0]] + block + text[span[1] :]
+    if text in ("", BOM):
+        return text + block
+    # Going in ahead of the last line end, if there is one, lets `without_block` give back the very same bytes.
+    body = text[:-2] if text.endswith("\r\n") else text.removesuffix("\n")
+    return body + 2 * newline + block + text[len(body) :]
+
+
+def without_block(text: str | None, name: str, path: Path) -> str | None:
+    """Undoes `with_block`. None means that the file was made for the block, and can go."""
+    span = block_span(text or "", name, path)
+    if text is None or span is None:
+        return text
+    before, after = text[: span[0]], text[span[1] :]
+    if not before and after in ("\n", "\r\n"):
+        return None
+    if before in ("", BOM):
+        return before + re.sub(r"\A(\r?\n){1,2}", "", after)
+    if re.match(r"\r?\n[^\r\n]", after):  # text written straight below the block keeps the gap above it
+        return before + after.partition("\n")[2]
+    return re.sub(r"(\r?\n){1,2}\Z", "", before) + after
+
+
+def put_block(path: Path, name: str, content: str) -> bool:
+    """Adds or replaces the block, making the file if need be. Says whether anything changed."""
+    old = read_exact(path)
+    return _change(path, old, with_block(old, name, content, path))
+
+
+def remove_block(path: Path, name: str) -> bool:
+    """Removes the block, and the file too if it was made for it. Says whether anything changed."""
+    old = read_exact(path)
+    return _change(path, old, without_block(old, name, path))
+
+
+def _change(path: Path, old: str | None, new: str | None) -> bool:
+    if new == old:
+        return False
+    if new is None:
+        path.resolve().unlink()
+    else:
+        write_atomic(path, new.encode())
+    return True
