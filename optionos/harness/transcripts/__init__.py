@@ -1,0 +1,1 @@
+"""Transcripts of coding agents, read into one event model. Start at `reading.open_transcript`."""
