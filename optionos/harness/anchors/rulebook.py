@@ -1,0 +1,130 @@
+"""All the rules that apply in a repository, and opening them by key or moment.
+
+Every call reads the files again, so an answer is never stale. Only the rules that are asked for get parsed.
+"""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from optionos.errors import UserError
+from optionos.harness.anchors.folders import REPOSITORY_RULES, Folders
+from optionos.harness.anchors.rules import REQUIRED, Problem, Rule, RuleFile, fold, lower
+
+NO_RULES = f"There are no rules in {REPOSITORY_RULES}. Write some there, or run `optionos anchor adopt AGENTS.md`."
+
+
+def load(root: Path) -> "Rulebook":
+    folders = Folders(root)
+    return Rulebook(folders.files, folders.problems)
+
+
+def bare(name: str) -> str:
+    """A key or moment without the brackets and # that it is written with."""
+    return name.strip().strip("[],").removeprefix("#")
+
+
+class Rulebook:
+    def __init__(self, files: list[RuleFile], problems: list[Problem]) -> None:
+        self.files = files
+        self.problems = problems
+        self._places = [
+            (file, index) for file in files for index, mark in enumerate(file.marks) if mark.lastgroup == "key"
+        ]
+        self._keys = [file.marks[index]["key"] for file, index in self._places]
+        self._folded = fold("\n".join(self._keys)).splitlines()
+        self._by_key = dict(zip(self._folded, range(len(self._keys)), strict=True))
+        self._by_name: dict[str, list[int]] = {}
+        self._parsed: dict[int, Rule] = {}
+        self._titles: list[str] = []
+
+    def __len__(self) -> int:
+        return len(self._places)
+
+    def _rule(self, number: int) -> Rule:
+        if number not in self._parsed:
+            self._parsed[number] = Rule(*self._places[number])
+        return self._parsed[number]
+
+    @property
+    def rules(self) -> list[Rule]:
+        return [self._rule(number) for number in range(len(self))]
+
+    def find(self, name: str) -> list[Rule]:
+        """The rules that a key or @moment names. A key gives several only if it has several homes."""
+        name = bare(name)
+        if name.startswith("@"):
+            moment = fold(name[1:])
+            return [rule for rule in self._headed_with(f"@{moment}") if moment in map(fold, rule.moments)]
+        numbers = self._numbers(name)
+        return [self._rule(number) for number in numbers] if len(self._spellings(numbers)) == 1 else []
+
+    def _numbers(self, name: str) -> list[int]:
+        """The rules with this key or, failing that, with this name after the colon."""
+        folded = fold(name)
+        if folded in self._by_key and len(self._by_key) == len(self):
+            return [self._by_key[folded]]
+        if not self._by_name:
+            for number, key in enumerate(self._folded):
+                for spelling in {key, key.partition(":")[2]}:
+                    self._by_name.setdefault(spelling, []).append(number)
+        numbers = self._by_name.get(folded, []) if folded else []
+        whole = [number for number in numbers if self._folded[number] == folded]
+        return [number for number in whole if lower(self._keys[number]) == lower(name)] or whole or numbers
+
+    def _spellings(self, numbers: list[int]) -> list[str]:
+        return list({lower(self._keys[number]): self._keys[number] for number in numbers}.values())
+
+    def _headed_with(self, *words: str) -> list[Rule]:
+        if not self._titles:
+            titles = (file.rest_of_line(file.marks[index].start() + 1) for file, index in self._places)
+            self._titles = fold("\n".join(titles)).split("\n")
+        numbers = {number for word in words for number, title in enumerate(self._titles) if word in title}
+        return [self._rule(number) for number in sorted(numbers)]
+
+    def open(self, names: Iterable[str], missing_ok: bool = False) -> list[Rule]:
+        """The named rules in the order asked, then all that they refer to, nearest first."""
+        asked = []
+        for name in names:
+            found = self.find(name)
+            if not found and not missing_ok:
+                raise UserError(self.unknown(name))
+            asked += found
+        return self._with_references(asked)
+
+    def required(self) -> list[Rule]:
+        return self._with_references(rule for rule in self._headed_with(*REQUIRED) if rule.required)
+
+    def _with_references(self, rules: Iterable[Rule]) -> list[Rule]:
+        opened = list(dict.fromkeys(rules))
+        seen = set(opened)
+        for rule in opened:  # grows as it is walked
+            for key, _ in rule.references:
+                new = [target for target in self.find(key) if target not in seen]
+                seen.update(new)
+                opened += new
+        return opened
+
+    def unknown(self, name: str) -> str:
+        """Why `name` opens nothing, and what to try."""
+        from rapidfuzz import fuzz, process
+
+        name = bare(name)
+        if not self:
+            return f"No rule {name}. {self.problems[0] if self.problems else NO_RULES}"
+        if clashing := self._spellings(self._numbers(name)):
+            return f"{name} could mean {' or '.join(clashing)}. Give the key as it is written."
+        if name.startswith("@"):
+            kind, known = "moment", {f"@{moment}": fold(moment) for rule in self.rules for moment in rule.moments}
+        else:
+            kind = "rule"
+            known = {key: folded.split(":", 1)[-1] for key, folded in zip(self._keys, self._folded, strict=True)}
+        wanted = fold(name).removeprefix("@").split(":", 1)[-1]
+        near = process.extract(wanted, known, scorer=fuzz.WRatio, limit=3)
+        close = [key for _, score, key in near if score >= max(60, near[0][1] - 5)]
+        if close:
+            hint = f"Did you mean {' or '.join(close)}?"
+        elif self.find(f"@{name}"):
+            hint = f"Did you mean @{name}?"
+        else:
+            hint = (f"The nearest is {near[0][2]}; " if near else "") + "`optionos anchor list` shows them all."
+        return f"No {kind} {name}. {hint}"
