@@ -67,6 +67,6 @@ def size_warning(root: Path) -> str | None:
     if span and len(text[: span[1]].encode()) > CODEX_LIMIT:
         return (
             f"the list ends beyond the first 32 KiB of {AGENTS}, which is all that Codex reads by default. "
-            "Move the block to the top, shorten the file, or raise Codex's project_doc_max_bytes."
+            "Shorten the file (`optionos anchor adopt AGENTS.md --move`), or move the block to its top."
         )
     return None
