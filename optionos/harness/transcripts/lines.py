@@ -1,0 +1,99 @@
+"""A transcript file as lines of JSON, and the mending of lines that do not decode."""
+
+import io
+import re
+from collections.abc import Iterator
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+from msgspec.json import Decoder
+
+from optionos.errors import UserError
+
+T = TypeVar("T")
+Line = bytes | bytearray
+
+BLOCK = 1 << 17
+LONGEST_LINE = 256 << 20
+UNDECODABLE = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
+
+_SURROGATE = re.compile(rb"\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w|\\u[dD][89a-fA-F]\w\w")
+_RECORD_START = re.compile(rb'\{"(?:parentUuid|timestamp|ordinal|type|role|id)"')
+_RAW = Decoder(msgspec.Raw)
+
+
+def read_lines(path: Path) -> Iterator[Line]:
+    return chain.from_iterable(_compressed_blocks(path) if path.suffix == ".zst" else _blocks(path.open("rb")))
+
+
+def _compressed_blocks(path: Path) -> Iterator[list[Line]]:
+    import zstandard
+
+    try:
+        stream: Any = zstandard.ZstdDecompressor().stream_reader(path.open("rb"), read_across_frames=True)
+        yield from _blocks(io.BufferedReader(stream))
+    except zstandard.ZstdError as error:
+        raise UserError(f"{path} cannot be decompressed ({error}). Give an intact copy.") from None
+
+
+def _blocks(file: io.BufferedReader) -> Iterator[list[Line]]:
+    with file:
+        while lines := list[Line](io.BytesIO(file.read(BLOCK))):
+            last = bytearray(lines.pop())  # grows in place, where readline() would hold a long line twice
+            yield lines
+            ended = last.endswith(b"\n")
+            while not ended and (more := file.readline(BLOCK)):
+                ended = more.endswith(b"\n")
+                if len(last) < LONGEST_LINE:
+                    last += more
+            yield [last]
+            if not ended:
+                return  # whatever the client appends from here on is the rest of that line
+
+
+def mend(line: Line) -> tuple[list[msgspec.Raw], bool]:
+    """The whole records on a line that did not decode, and whether anything on it was lost."""
+    line = _valid_unicode(line)
+    try:
+        return _RAW.decode_lines(line), False
+    except msgspec.DecodeError as error:
+        trouble = re.search(r"\(byte (\d+)\)", str(error))
+    except RecursionError:
+        return [], True
+    records = []
+    # A client that died in mid-record goes on, once resumed, on the same line.
+    starts = [found.start() for found in islice(_RECORD_START.finditer(line, 1), 50)]
+    for start in starts:
+        if whole := _records(memoryview(line)[:start]):
+            records = whole
+        elif (trouble or records) and line.endswith(b"\n") and (whole := _records(memoryview(line)[start:])):
+            return records + whole, True
+    return records, True
+
+
+def _records(data: memoryview) -> list[msgspec.Raw]:
+    try:
+        return _RAW.decode_lines(data)
+    except UNDECODABLE:
+        return []
+
+
+def _valid_unicode(line: Line) -> bytes:
+    """Clients cut text between the halves of a surrogate pair, which msgspec refuses."""
+
+    def replace(found: re.Match[bytes]) -> bytes:
+        before = found.string[max(0, found.start() - 64) : found.start()]
+        escaped = (len(before) - len(before.rstrip(b"\\"))) % 2
+        return found[0] if escaped or len(found[0]) > 6 else rb"\ufffd"
+
+    return _SURROGATE.sub(replace, line if line.isascii() else line.decode("utf-8-sig", "replace").encode())
+
+
+def decode_or(decoder: Decoder[T], data: msgspec.Raw | Line | str, default: T) -> T:
+    """Decodes a part of a record. Its shape is up to a tool or a model, so any other shape gives the default."""
+    try:
+        return decoder.decode(data)
+    except UNDECODABLE:
+        return default

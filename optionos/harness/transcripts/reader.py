@@ -1,0 +1,103 @@
+"""What the readers of all clients share: the loop over lines, and the account of what was abandoned or broken."""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from pathlib import Path
+from typing import Any, ClassVar
+
+import msgspec
+
+from optionos.harness.transcripts.events import Event, Session, Unknown
+from optionos.harness.transcripts.lines import UNDECODABLE, Line, mend, read_lines
+
+Head = list[dict[str, Any]]
+NO_JSON = msgspec.Raw(b"null")
+
+
+class Transcript:
+    """One pass over one session. A subclass turns each of its client's records into events."""
+
+    decoder: ClassVar[msgspec.json.Decoder[Any]]
+    session: Session
+
+    def __init__(self, path: Path, head: Head, everything: bool) -> None:
+        self.path = path
+        self.everything = everything
+        self.source: Iterator[Line] | None = None  # set where the file is not made of lines
+        self.broken_lines = 0
+        self.history_is_missing = False
+        self.abandoned: list[range] = []
+        self.withdrawn: set[int] = set()
+        self._starts: list[int] = []
+        self._events: list[Event] = []
+        self._data: Line | msgspec.Raw = b""
+        self.emit = self._events.append
+
+    def read(self, record: Any, line: int) -> None:
+        raise NotImplementedError
+
+    def earlier_lines(self) -> Iterator[Line]:
+        """The part of the session that lies in other files."""
+        return iter(())
+
+    def finish(self) -> None:
+        """Settles what only the end of the file can tell."""
+
+    def events(self) -> Iterator[Event]:
+        """Every event in file order. A later record can undo an earlier one, so ask `is_live` afterwards."""
+        decode, read, events = self.decoder.decode, self.read, self._events
+        for line, data in enumerate(self.source or chain(self.earlier_lines(), read_lines(self.path)), 1):
+            self._data = data
+            try:
+                record = decode(data)
+            except UNDECODABLE:
+                self._read_damaged(data, line)
+            else:
+                read(record, line)
+            if events:
+                yield from events
+                events.clear()
+        self.finish()
+        yield from events
+        self._merge_abandoned()
+
+    def is_live(self, line: int) -> bool:
+        """False on a branch that the human rewound, and for a queued message taken back or delivered further on."""
+        before = bisect_right(self._starts, line)
+        return not (before and line in self.abandoned[before - 1]) and line not in self.withdrawn
+
+    def live_lines(self, lines: Iterable[int]) -> list[int]:
+        return list(filter(self.is_live, lines) if self.abandoned or self.withdrawn else lines)
+
+    def unknown(self, line: int, time: str, type: str) -> None:
+        if self.everything:
+            self.emit(Unknown(line, time, type, msgspec.Raw(bytes(self._data).strip())))
+
+    def _read_damaged(self, data: Line, line: int) -> None:
+        records, broken = mend(data)
+        self.broken_lines += broken
+        for self._data in records:
+            try:
+                record = self.decoder.decode(self._data)
+            except UNDECODABLE:
+                self.unknown(line, "", "")
+            else:
+                self.read(record, line)
+
+    def _merge_abandoned(self) -> None:
+        merged: list[range] = []
+        for span in sorted(self.abandoned, key=lambda span: span.start):
+            if merged and span.start <= merged[-1].stop:
+                merged[-1] = range(merged[-1].start, max(span.stop, merged[-1].stop))
+            else:
+                merged.append(span)
+        self.abandoned = merged
+        self._starts = [span.start for span in merged]
+
+
+def text_at(value: Any, *keys: str) -> str:
+    """The string under `keys` in decoded JSON of any shape, else an empty one."""
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value if isinstance(value, str) else ""

@@ -1,0 +1,68 @@
+"""Tool inputs that several clients share: plans, questions and patches."""
+
+import ntpath
+import posixpath
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from msgspec import Struct
+from msgspec.json import Decoder
+
+from optionos.harness.transcripts.events import Action, FileChange, Step, StepStatus
+from optionos.harness.transcripts.reader import text_at
+
+ANY_JSON: Decoder[Any] = Decoder()
+STATUSES: dict[str, StepStatus] = {"pending": "pending", "in_progress": "in_progress", "completed": "completed"}
+ACTIONS: dict[str, Action] = {"add": "created", "update": "changed", "delete": "deleted"}
+
+_PATCHED_FILE = re.compile(r"\n\*\*\* (Add|Update|Delete) File: ([^\r\n]+)(?:\r?\n\*\*\* Move to: ([^\r\n]+))?")
+
+
+class Block(Struct, gc=False):
+    """A block of a message's content, where only its text matters."""
+
+    type: str = ""
+    text: str = ""
+
+
+def objects_at(value: Any, key: str) -> list[dict[str, Any]]:
+    found = value.get(key) if isinstance(value, dict) else None
+    return [item for item in found if isinstance(item, dict)] if isinstance(found, list) else []
+
+
+def plan_steps(arguments: Any) -> tuple[Step, ...]:
+    return tuple(
+        Step(
+            text_at(item, "content") or text_at(item, "step") or text_at(item, "description"),
+            STATUSES.get(text_at(item, "status"), "pending"),
+        )
+        for item in objects_at(arguments, "todos") or objects_at(arguments, "plan")
+        if item.get("status") != "cancelled"
+    )
+
+
+def questions_text(arguments: Any) -> str:
+    lines = []
+    for question in objects_at(arguments, "questions"):
+        lines.append(text_at(question, "question"))
+        for option in objects_at(question, "options"):
+            lines.append("- " + ": ".join(filter(None, (text_at(option, "label"), text_at(option, "description")))))
+    return "\n".join(lines)
+
+
+def patched_files(patch: str, cwd: str, line: int, time: str) -> Iterator[FileChange]:
+    """The files named in a patch in the `*** Begin Patch` format."""
+    for verb, path, target in _PATCHED_FILE.findall(patch):
+        if target:
+            yield FileChange(line, time, absolute(target, cwd), "moved", absolute(path, cwd))
+        else:
+            yield FileChange(line, time, absolute(path, cwd), ACTIONS[verb.lower()])
+
+
+def absolute(path: str, cwd: str) -> str:
+    """Resolves a path as the machine that wrote the transcript would, whichever machine reads it."""
+    if not cwd or path.startswith(("/", "~")):
+        return path
+    paths = ntpath if ntpath.splitdrive(cwd)[0] else posixpath
+    return str(paths.normpath(paths.join(cwd, path)))
