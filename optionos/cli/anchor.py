@@ -15,7 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     actions = parser.add_subparsers(title="actions", metavar="ACTION", required=True)
 
     def add(name: str, action: object, summary: str) -> argparse.ArgumentParser:
-        subparser = actions.add_parser(name, help=summary, description=summary)
+        subparser = actions.add_parser(name, help=summary, description=summary, formatter_class=parser.formatter_class)
         subparser.set_defaults(action=action)
         add_root_argument(subparser)
         subparser.add_argument("--json", action="store_true", help="print JSON")
@@ -25,6 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     sub.add_argument("keys", metavar="KEY", nargs="*", help="a key such as rule:migrations, or a moment: @schema")
     sub.add_argument("--page", metavar="N", type=int, default=1, help="which page of a long answer")
     sub.add_argument("--all", action="store_true", help="print a long answer whole")
+    sub.add_argument("--agent", metavar="ID", help="the agent that opens the rules (default: the calling one)")
     sub = add("list", list_rules, "List the rules: key, labels and when to open each")
     sub.add_argument("moments", metavar="@MOMENT", nargs="*", help="only the rules of these moments")
     sub = add("route", route, "Rank the rules that a task needs")
@@ -92,7 +93,7 @@ def get(args: argparse.Namespace, root: Path) -> None:
         for key, line in rule.references:
             if not book.find(key):
                 note(f"{rule.file}:{line}: broken reference to {key}. `optionos anchor check` says more.")
-    record_opened(root, [rule.key for name in args.keys for rule in book.find(name)])
+    record_opened(root, [rule.key for name in args.keys for rule in book.find(name)], args.agent)
 
 
 def list_rules(args: argparse.Namespace, root: Path) -> None:
@@ -168,9 +169,11 @@ def adopt(args: argparse.Namespace, root: Path) -> None:
         print_json({"file": rules[0].file, "moved": args.move, "rules": [describe(rule) for rule in rules]})
         return
     print(*(rule.entry for rule in rules), sep="\n")
-    print(f"\n{rules[0].file} holds {count(len(rules), 'rule')}, with all the text of {args.file}.")
+    print(f"\n{rules[0].file} holds {count(len(rules), 'rule')}, and no text was left out.")
     print("Their headings are drafts: say in each when to open the rule, and mark [required] those that always apply.")
-    if args.move:
+    if args.file.resolve() == (root / rules[0].file).resolve():
+        print("Then run `optionos anchor sync`.")
+    elif args.move:
         print(
             f"The text is out of {args.file}, and AGENTS.md lists the rules. After edits, run `optionos anchor sync`."
         )

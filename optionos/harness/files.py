@@ -9,6 +9,12 @@ from optionos.errors import UserError
 BOM = "\ufeff"
 
 
+class BadFile(UserError):
+    def __init__(self, path: Path, line: int, cause: str) -> None:
+        super().__init__(f"{path}:{line}: {cause}")
+        self.line, self.cause = line, cause
+
+
 def write_atomic(path: Path, data: bytes, mode: int = 0o666) -> None:
     """Readers see the old content or the new, never a part. A link stays a link; `mode` is for a new file only."""
     target = Path(os.path.realpath(path))
@@ -23,8 +29,11 @@ def write_atomic(path: Path, data: bytes, mode: int = 0o666) -> None:
         if kept_mode is not None:
             draft.chmod(kept_mode)  # the umask may have narrowed it
         os.replace(draft, target)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None  # the draft's name means nothing to the user
     finally:
-        draft.unlink(missing_ok=True)
+        if draft.exists():
+            draft.unlink()
 
 
 def read_exact(path: Path) -> str | None:
@@ -33,8 +42,9 @@ def read_exact(path: Path) -> str | None:
         return path.read_bytes().decode()
     except FileNotFoundError:
         return None
-    except UnicodeDecodeError:
-        raise UserError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise BadFile(path, line, "this is not UTF-8 text. Save it as UTF-8.") from None
 
 
 def markers(name: str) -> tuple[str, str]:
@@ -49,7 +59,7 @@ def block_span(text: str, name: str, path: Path) -> tuple[int, int] | None:
         return None
     if [match[1] for match in found] != [begin, end]:
         line = text.count("\n", 0, found[-1].start()) + 1
-        raise UserError(f"{path}:{line}: expected one line {begin} and then one line {end}. Mend or delete them.")
+        raise BadFile(path, line, f"expected one line {begin} and then one line {end}. Mend or delete them.")
     return found[0].start(1), found[1].end(1)
 
 

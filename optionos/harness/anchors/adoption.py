@@ -2,6 +2,7 @@
 
 import os
 import re
+from itertools import takewhile
 from pathlib import Path
 
 from optionos.errors import UserError
@@ -12,16 +13,18 @@ from optionos.harness.anchors.folders import REPOSITORY_RULES, own_folder, read_
 from optionos.harness.anchors.outline import Outline
 from optionos.harness.anchors.rulebook import Rulebook, load
 from optionos.harness.anchors.rules import Rule, RuleFile, fold
-from optionos.harness.anchors.sections import Section, divide
+from optionos.harness.anchors.sections import Section, divide, says_something
 from optionos.paths import make_data_home
 
 FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(?=[\w-]+:)(?:.*\n){1,60}?---[ \t]*$\n?", re.MULTILINE)
 OUR_BLOCKS = re.compile(r"^<!-- optionos:([\w-]+):begin -->$.*?^<!-- optionos:\1:end -->$\n?", re.MULTILINE | re.DOTALL)
 IMPORT = re.compile(r"^@\S*[./]\S+[ \t]*$", re.MULTILINE)
-POINTER = "The rules that stood here are listed in @AGENTS.md"
+POINTER = "The rules that stood here are listed in"
+POINTER_LINE = re.compile(rf"^{POINTER} @\S+$", re.MULTILINE)
+NESTED_FILES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
 
 
-def anchor(text: str, name: str, taken: set[str]) -> str:
+def anchor(text: str, name: str, taken: set[str], scope: str = "") -> str:
     """`text` with each section made a rule. `taken` holds the folded names that keys may not have."""
     front = front_matter(text)
     outline = Outline(text[len(front) :])
@@ -29,18 +32,20 @@ def anchor(text: str, name: str, taken: set[str]) -> str:
     taken = taken | {fold(section.key.split(":", 1)[-1]) for section in sections if section.key}
     new = [section for section in sections if section.needs_anchor]
     cue_phrases = cues(new)
-    labels = ["[required]"] if setting(front, "alwaysApply").lower() == "true" else []
-    globs = "" if labels else setting(front, "globs") or setting(front, "paths") or setting(front, "applyTo")
+    always = setting(front, "alwaysApply").lower() == "true"
+    globs = "" if always else setting(front, "globs") or setting(front, "paths") or setting(front, "applyTo")
+    labels = ["[required]"] if always and not scope else []
+    where = " ".join(filter(None, [scope, globs]))
     parents = {section.parent for section in sections}
     keys: dict[Section, str] = {}
     parts, position = [front], 1
     for section in new:
         context = title_slug(section.parent.title) if section.parent else name
-        wanted = wanted_name(section, cue_phrases[section]) or name
+        wanted = name if section.is_lead else wanted_name(section, cue_phrases[section]) or name
         keys[section] = f"rule:{free_name(wanted, context, taken)}"
         groups = [title_slug(group.title) for group in (section.parent, section) if group and group in parents]
         tags = [*labels, *(f"[@{moment}]" for moment in dict.fromkeys(groups) if moment)]
-        when = when_to_open(section, cue_phrases[section]) + (f" (in {globs})" if globs else "")
+        when = when_to_open(section, cue_phrases[section]) + (f" (in {where})" if where else "")
         heading = " ".join(["#" * section.level, f"[#{keys[section]}]", *tags, when])
         above = section.parent
         while above and above not in keys:
@@ -68,37 +73,42 @@ def setting(front: str, name: str) -> str:
 
 
 def adopt_file(root: Path, source: Path, name: str | None = None, own: bool = False, move: bool = False) -> list[Rule]:
-    """Writes the anchored copy of `source` and returns its rules. No other rules file is ever overwritten."""
+    """Writes the anchored copy of `source`, and returns its rules. One in the rules folder is anchored where it is."""
     if not source.exists() and (root / source).exists():
         source = root / source
-    original = read_source(source)
-    place = Path(os.path.abspath(source.parent.resolve() / source.name))
-    folder = own_folder() if own else root / REPOSITORY_RULES
-    if move and (not source.resolve().is_relative_to(root) or source.resolve().is_relative_to(folder.resolve())):
-        raise UserError(f"--move only takes text out of the repository's own files, not {source}. Leave it out.")
+    text = POINTER_LINE.sub("", OUR_BLOCKS.sub("", read_source(source)))
+    if not says_something(IMPORT.sub("", text[len(front_matter(text)) :])):
+        raise UserError(f"{source} holds no text to adopt.")
     if not own and ".local." in source.name.lower():
         raise UserError(f"{source} is private, and {REPOSITORY_RULES} gets committed. Adopt it with --own.")
-    name = slug(name.removesuffix(".md")) if name else name_for(place, root)
+    folder = (own_folder() if own else root / REPOSITORY_RULES).resolve()
+    place = source.parent.resolve() / source.name
+    in_place = place.is_relative_to(folder) and place.suffix.lower() == ".md"
+    if move and not source.resolve().is_relative_to(root):
+        raise UserError(f"{source} is outside the repository, so --move will not change it. Leave --move out.")
+    scope = "" if own else scope_of(place, root)
+    name = slug(name.removesuffix(".md") if name else f"{Path(scope).name} {place.stem}")
     if not name:
         raise UserError("The new file needs a name with a letter or digit in it. Give one with --name.")
-    target = folder / f"{name}.md"
-    shown = str(target) if own else f"{REPOSITORY_RULES}/{target.name}"
-    others = (rule for rule in load(root).rules if rule.file != shown and (own or not rule.own))
-    text = OUR_BLOCKS.sub("", original).replace(POINTER, "")
-    anchored = anchor(text, name, {fold(rule.key.split(":", 1)[-1]) for rule in others})
+    target = place if in_place else folder / f"{name}.md"
+    shown = f"{folder if own else REPOSITORY_RULES}/{target.relative_to(folder).as_posix()}"
+    others = {fold(rule.key): rule for rule in load(root).rules if rule.file != shown and (own or not rule.own)}
+    anchored = anchor(text, name, {key.split(":", 1)[-1] for key in others}, scope)
     rules = Rulebook([RuleFile(anchored, shown, own)], []).rules
     if not rules:
-        raise UserError(f"{source} holds no text to adopt.")
-    existing = files.read_exact(target)
-    if existing is None:
+        raise UserError(f"{source} holds only a title and comments, so there is nothing to adopt.")
+    if home := next((others[fold(rule.key)] for rule in rules if fold(rule.key) in others), None):
+        raise UserError(f"{source} holds {home.key}, which is at {home.file}:{home.line} already. Rename one of them.")
+    if in_place or not target.exists():
         if own:
             make_data_home()
-        files.write_atomic(target, anchored.encode())
-    elif existing.replace("\r\n", "\n") != anchored:
+        write_like(target, anchored)
+    elif read_source(target) != anchored:
         raise UserError(f"{shown} exists and differs. Delete it to adopt afresh, or choose another with --name.")
     if move:
         projection.sync(root)
-        leave_pointer(source, root)
+        if not in_place:
+            leave_pointer(source.resolve(), root)
     return rules
 
 
@@ -111,11 +121,18 @@ def read_source(source: Path) -> str:
         raise UserError(f"{source} cannot be read: {error}") from None
 
 
-def name_for(source: Path, root: Path) -> str:
-    """A file's stem, after its package's folder if it has one: web/AGENTS.md gives web-agents."""
-    folders = source.parent.relative_to(root).parts if source.is_relative_to(root) else ()
-    visible = [part for part in folders if not part.startswith(".") and part != "rules"]
-    return slug(" ".join([*visible[-1:], source.stem]))
+def write_like(path: Path, text: str) -> None:
+    """Keeps the line ends of the file that is replaced."""
+    newline = "\r\n" if "\r\n" in (files.read_exact(path) or "") else "\n"
+    files.write_atomic(path, text.replace("\n", newline).encode())
+
+
+def scope_of(source: Path, root: Path) -> str:
+    """The folder that a nested file speaks for: web/ for web/AGENTS.md and for web/.cursor/rules/style.mdc."""
+    parts = source.relative_to(root).parts if source.is_relative_to(root) else ()
+    folders = list(takewhile(lambda part: not part.startswith("."), parts[:-1]))
+    is_scoped = source.name in NESTED_FILES or len(folders) < len(parts) - 1
+    return "".join(f"{folder}/" for folder in folders) if is_scoped else ""
 
 
 def leave_pointer(source: Path, root: Path) -> None:
@@ -124,6 +141,7 @@ def leave_pointer(source: Path, root: Path) -> None:
     rest = Outline(OUR_BLOCKS.sub("", text))
     imports = [match[0] for match in IMPORT.finditer(rest.text) if not rest.is_hidden(match.start())]
     kept = [front_matter(text), *imports, *(match[0] for match in OUR_BLOCKS.finditer(text))]
-    if not source.samefile(root / projection.AGENTS) and not any("@AGENTS.md" in part for part in kept):
-        kept.append(POINTER)
-    files.write_atomic(source, ("\n\n".join(part.strip() for part in kept if part) + "\n").encode())
+    link = "@" + Path(os.path.relpath(root / projection.AGENTS, source.parent)).as_posix()
+    if not source.samefile(root / projection.AGENTS) and not any(link in part for part in kept):
+        kept.append(f"{POINTER} {link}")
+    write_like(source, "\n\n".join(part.strip() for part in kept if part) + "\n")

@@ -1,14 +1,15 @@
 """Everything that would keep an agent from finding a rule."""
 
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from optionos.errors import UserError
 from optionos.harness import files
 from optionos.harness.anchors import projection
 from optionos.harness.anchors.rulebook import Rulebook, load
 from optionos.harness.anchors.rules import Problem, Rule, RuleFile, lower
 
+KEY_LIKE = re.compile(r"\[(?:#[^\[\]:]+:[^\[\]]+|\w+:[\w-]+)\](?!\()")
 SUGGESTIONS = 50  # each one compares a key with every other
 
 
@@ -48,21 +49,23 @@ def broken_references(book: Rulebook, rules: Iterable[Rule]) -> Iterator[Problem
 
 def miswritten_headings(book: Rulebook, file: RuleFile) -> Iterator[Problem]:
     """Lines that were meant to start a rule, and a file that starts none."""
-    reported = False
+    explained = bool(file.unclosed) or file.text.isspace() or file.name.lower().endswith("/readme.md")
     for mark in file.marks:
+        if mark["key"]:
+            explained = True
+            continue
         start = mark.start() + 1 if mark["hashes"] else file.text.rfind("\n", 0, mark.start()) + 1
         line = file.rest_of_line(start)
-        key = line.partition("[#")[2].partition("]")[0]
-        if not mark["key"] and ":" in key and (mark["hashes"] or line.startswith("[#")) and not book.find(key):
-            reported = True
-            message = (
-                "this heading starts no rule. Write it as `## [#rule:name] When to open it`, with no space in the key."
-            )
+        attempt = KEY_LIKE.search(line) if mark["hashes"] else KEY_LIKE.match(line)
+        if attempt and not book.find(attempt[0]):
+            explained = True
+            message = "this heading starts no rule. Write it as `## [#rule:one-word] When to open it`."
             yield Problem("not-a-rule", file.name, file.line_at(start), message, file.own)
-    is_readme = file.name.lower().endswith("/readme.md")
-    if not (reported or is_readme or file.unclosed or file.text.isspace() or any(mark["key"] for mark in file.marks)):
-        message = "this file holds no rule, so no agent will see it. Start each with `## [#rule:name] When to open it`."
-        yield Problem("not-a-rule", file.name, 1, message, file.own)
+    if not explained:
+        command = f"optionos anchor adopt {file.name}{' --own' if file.own else ''}"
+        yield Problem(
+            "not-a-rule", file.name, 1, f"this file holds no rule for an agent to open. Run `{command}`.", file.own
+        )
 
 
 def stale_projection(root: Path, book: Rulebook) -> list[Problem]:
@@ -70,8 +73,8 @@ def stale_projection(root: Path, book: Rulebook) -> list[Problem]:
     try:
         if projection.matches(root, book):
             return []
-    except UserError as error:
-        return [Problem("stale-projection", projection.AGENTS, 1, str(error))]
+    except files.BadFile as error:
+        return [Problem("stale-projection", projection.AGENTS, error.line, error.cause)]
     text = files.read_exact(path) or ""
     span = files.block_span(text, projection.BLOCK, path)
     line = text.count("\n", 0, span[0]) + 1 if span else 1

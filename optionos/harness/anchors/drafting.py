@@ -28,9 +28,9 @@ NAME = re.compile(r"`(?=.*[^\W\d])[\w./@$!()-]{3,}`")
 # Common in any rules file, so they tell nothing about one rule.
 GENERIC = stems_of(
     "add allow already available avoid being below best better both change check contain create default detail ensure "
-    "especially example existing false first follow go good help important include keep learn look making new none note often "
-    "optional part perform possible provide read recommended remember required right run same set simple sometimes source sure "
-    "true two usual way well work write yet"
+    "especially example existing false first follow go good help important include keep learn look making new none "
+    "note often optional part perform possible provide read recommended remember required right run same set simple "
+    "sometimes source sure true two usual way well work write yet"
 )
 
 

@@ -20,17 +20,17 @@ class Folders:
     def __init__(self, root: Path) -> None:
         self.files: list[RuleFile] = []
         self.problems: list[Problem] = []
-        self._root = os.path.join(os.path.realpath(root), "")
         self._own = os.path.realpath(own_folder())
         self._seen: set[str] = set()
         folder = os.path.realpath(root / REPOSITORY_RULES)
+        self._shared = (os.path.join(os.path.realpath(root), ""), os.path.join(folder, ""))
         self._read_folder(folder, REPOSITORY_RULES, self._is_private(folder))
         self._read_folder(self._own, self._own, own=True)
 
     def _is_private(self, path: str) -> bool:
         """What a link brings in from outside the repository is absent from other clones."""
         path = os.path.join(path, "")
-        return not path.startswith(self._root) or path.startswith(os.path.join(self._own, ""))
+        return not path.startswith(self._shared) or path.startswith(os.path.join(self._own, ""))
 
     def _read_folder(self, folder: str, name: str, own: bool) -> None:
         try:
@@ -41,20 +41,22 @@ class Folders:
             self._unreadable(name, f"cannot be read: {error.strerror}", own)
             return
         for entry_name, entry in sorted(entries.items()):
+            if entry_name[0] == ".":  # editors' locks and drafts
+                continue
             path, private = entry.path, own
             if entry.is_symlink():
                 path = os.path.realpath(path)
                 private = own or self._is_private(path)
-            if entry_name[0] == "." or path in self._seen:
+                if not os.path.exists(path):
+                    self._unreadable(f"{name}/{entry_name}", "is a link to nothing. Mend or delete it.", private)
+                    continue
+            if path in self._seen:
                 continue
             self._seen.add(path)
             if entry.is_dir():
                 self._read_folder(path, f"{name}/{entry_name}", private)
-            elif entry_name[-3:].lower() == ".md":
-                if entry.is_file():
-                    self._read_file(path, f"{name}/{entry_name}", private)
-                else:
-                    self._unreadable(f"{name}/{entry_name}", "is not a file, or links to none", private)
+            elif entry_name[-3:].lower() == ".md" and entry.is_file():
+                self._read_file(path, f"{name}/{entry_name}", private)
 
     def _read_file(self, path: str, name: str, own: bool) -> None:
         try:
@@ -79,7 +81,8 @@ def read_rules_text(path: str) -> str:
         if len(data) == CHUNK:
             if (size := os.fstat(descriptor).st_size) > MAX_FILE_BYTES:
                 raise ValueError(f"it is over {MAX_FILE_BYTES // 2**20} MiB. Split it.")
-            data += os.read(descriptor, size)
+            os.lseek(descriptor, 0, os.SEEK_SET)
+            data = os.read(descriptor, size)
     finally:
         os.close(descriptor)
     try:

@@ -35,7 +35,7 @@ class Rulebook:
         self._by_key = dict(zip(self._folded, range(len(self._keys)), strict=True))
         self._by_name: dict[str, list[int]] = {}
         self._parsed: dict[int, Rule] = {}
-        self._titles: list[str] = []
+        self._tags: list[str] = []
 
     def __len__(self) -> int:
         return len(self._places)
@@ -54,7 +54,7 @@ class Rulebook:
         name = bare(name)
         if name.startswith("@"):
             moment = fold(name[1:])
-            return [rule for rule in self._headed_with(f"@{moment}") if moment in map(fold, rule.moments)]
+            return [rule for rule in self._labelled(f"@{moment}") if moment in map(fold, rule.moments)]
         numbers = self._numbers(name)
         return [self._rule(number) for number in numbers] if len(self._spellings(numbers)) == 1 else []
 
@@ -68,17 +68,20 @@ class Rulebook:
                 for spelling in {key, key.partition(":")[2]}:
                     self._by_name.setdefault(spelling, []).append(number)
         numbers = self._by_name.get(folded, []) if folded else []
-        whole = [number for number in numbers if self._folded[number] == folded]
-        return [number for number in whole if lower(self._keys[number]) == lower(name)] or whole or numbers
+        numbers = [number for number in numbers if self._folded[number] == folded] or numbers
+        return [number for number in numbers if lower(self._keys[number]).endswith(lower(name))] or numbers
 
     def _spellings(self, numbers: list[int]) -> list[str]:
         return list({lower(self._keys[number]): self._keys[number] for number in numbers}.values())
 
-    def _headed_with(self, *words: str) -> list[Rule]:
-        if not self._titles:
-            titles = (file.rest_of_line(file.marks[index].start() + 1) for file, index in self._places)
-            self._titles = fold("\n".join(titles)).split("\n")
-        numbers = {number for word in words for number, title in enumerate(self._titles) if word in title}
+    def _labelled(self, *labels: str) -> list[Rule]:
+        """A quick look for the rules that may have one of these labels, which spares parsing the rest."""
+        if not self._tags:
+            lines = (file.rest_of_line(file.marks[index].start() + 1) for file, index in self._places)
+            tags = "\n".join([line[: line.rfind("]") + 1] for line in lines])
+            self._tags = fold(tags).replace(" ", "").split("\n")
+        endings = [f"{label.replace(' ', '')}]" for label in labels]
+        numbers = {number for ending in endings for number, line in enumerate(self._tags) if ending in line}
         return [self._rule(number) for number in sorted(numbers)]
 
     def open(self, names: Iterable[str], missing_ok: bool = False) -> list[Rule]:
@@ -92,7 +95,7 @@ class Rulebook:
         return self._with_references(asked)
 
     def required(self) -> list[Rule]:
-        return self._with_references(rule for rule in self._headed_with(*REQUIRED) if rule.required)
+        return self._with_references(rule for rule in self._labelled(*REQUIRED) if rule.required)
 
     def _with_references(self, rules: Iterable[Rule]) -> list[Rule]:
         opened = list(dict.fromkeys(rules))

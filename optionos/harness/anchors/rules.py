@@ -11,6 +11,8 @@ LEADING_LABEL = re.compile(rf"\s*({LABEL})(?!\()")
 
 def lower(text: str) -> str:
     """One spelling for upper and lower case, composed and decomposed letters."""
+    if text.isascii():
+        return text.lower()
     return unicodedata.normalize("NFC", unicodedata.normalize("NFD", text).casefold().replace("i\u0307", "i"))
 
 
@@ -77,12 +79,12 @@ def split_title(title: str) -> tuple[list[str], str]:
     while (match := LEADING_LABEL.match(title, position)) and not match[1].startswith("[#"):
         tags.append(match[1][1:-1].strip())
         position = match.end()
-    when = title[position:].strip()
+    when, leading = title[position:].strip(), len(tags)
     while when.endswith("]"):  # labels may trail too, but there a bracket needs to say what it is
         words, bracket, tag = when[:-1].rpartition(" [")
         if not bracket or not (tag.startswith("@") or fold(tag) in {*REQUIRED, "optional", "tested", "untested"}):
             break
-        tags.append(tag)
+        tags.insert(leading, tag)
         when = words.rstrip()
     return tags, when
 

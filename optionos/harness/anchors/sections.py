@@ -11,7 +11,7 @@ ITEM = r"(?:[-*+]|\d+[.)])\s"
 BLOCK_START = re.compile(rf"^(?={ITEM})|(?<=\n\n)(?=\S)", re.MULTILINE)
 # What serves as a heading in files that have none: **Testing**, Testing: or <testing> on a line of its own.
 CAPTION = re.compile(r"(?:\*\*([^*\n]{2,60})\*\*:?|(\w[^\n.:]{1,40}):|<([\w -]{2,40})>)[ \t]*\n")
-LONE_TAG = re.compile(r"^\s*</?[\w-]+>\s*$", re.MULTILINE)
+LONE_TAG = re.compile(r"^[ \t]*</?[\w-]+>[ \t]*$", re.MULTILINE)
 GROUP_SIZE = 1200
 
 
@@ -26,6 +26,7 @@ class Section:
     key: str | None = None  # if it is a rule already
     parent: "Section | None" = None
     is_parent: bool = False
+    is_lead: bool = False  # the text above the first heading
 
     @property
     def needs_anchor(self) -> bool:
@@ -69,7 +70,9 @@ def divide(outline: Outline) -> list[Section]:
     else:
         topics = []
     lead = text[1 : starts[0]]
-    return [Section(1, 1, starts[0], headings[0].level, "", lead)] * says_something(lead) + sections + topics
+    return (
+        [Section(1, 1, starts[0], headings[0].level, "", lead, is_lead=True)] * says_something(lead) + sections + topics
+    )
 
 
 def _outside_rules(headings: list[Heading]) -> list[Heading]:
@@ -95,7 +98,7 @@ def _topics(outline: Outline, start: int, level: int) -> list[Section]:
             previous, block = text[before:position], text[position:end]
             continues = previous.rstrip().endswith(":") or re.match(r"```|~~~|\||>|(?!1\D)\d+[.)]", block)
             related = stems_of(previous) & stems_of(block) and end - cuts[-1] < GROUP_SIZE
-            if stems_of(block) and says_something(text[cuts[-1] : position]) and not continues and not related:
+            if not continues and not related and stems_of(block) and says_something(text[cuts[-1] : position]):
                 cuts.append(position)
     titles = {position: next(filter(None, caption.groups())) for position, caption in captions.items()}
     return [

@@ -13,6 +13,7 @@ IS_UNSPACED = re.compile(f"[{UNSPACED}]").match
 HUMP = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 ADDRESS = re.compile(r"https?://[^\s)>\"]+")
 ENDING = re.compile(r"(?<=...)(?:ations?|ions?|ments?|ings?|ed|es|e|ly|(?<![su])s)$")
+LONGEST_WORD = 64
 FILLER = frozenset(
     fold(
         """a about after all also always am an and any are as at be because been before but by can could did do does
@@ -40,6 +41,8 @@ def stems(word: str) -> tuple[str, ...]:
     if IS_UNSPACED(word):
         pairs = [word[start : start + 2] for start in range(max(1, len(word) - 1))]
         return tuple(pair for pair in pairs if not re.fullmatch("[\u3040-\u309f]+", pair))  # hiragana alone is grammar
+    if len(word) > LONGEST_WORD:
+        return ()
     parts = HUMP.findall(word) if word.isascii() else []
     spellings = [word, *parts] if len(parts) > 1 else [word]
     return tuple(stem(folded) for folded in map(fold, spellings) if len(folded) > 1 and folded not in FILLER)
