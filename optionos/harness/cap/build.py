@@ -54,7 +54,7 @@ def _assemble(gathered: Gathered, budget: int, command: str) -> Cap:
     live = transcript.is_live
     state = gathered.tracker.state(transcript, gathered.last_spoken)
     said = [passage for passage in gathered.said.passages if live(passage.line)]
-    urgent, answers = _agent_passages(gathered, said[-1].line if said else 0)
+    urgent, answers = _agent_passages(gathered, said)
     files, sessions = _listings(gathered)
     header = _header(transcript, command, bool(said or urgent))
     said_spilled, answers_spilled = (
@@ -81,9 +81,9 @@ def _assemble(gathered: Gathered, budget: int, command: str) -> Cap:
     return Cap(header + body + layout.listings + CLOSING, state, layout.placed, squeezed_out, listings, transcript)
 
 
-def _agent_passages(gathered: Gathered, last_message: int) -> tuple[list[Passage], list[Passage]]:
+def _agent_passages(gathered: Gathered, said: list[Passage]) -> tuple[list[Passage], list[Passage]]:
     """Where the work stands, most important last, and the earlier answers in order."""
-    transcript = gathered.transcript
+    transcript, last_message = gathered.transcript, said[-1].line if said else 0
     answers = [
         passage
         for passage in sorted(gathered.answers.passages, key=lambda passage: passage.line)
@@ -94,7 +94,7 @@ def _agent_passages(gathered: Gathered, last_message: int) -> tuple[list[Passage
         last.reason = LAST_ANSWER
     plans = [passage for passage in answers if passage.reason == PROPOSAL][-1:]
     questions = [passage for passage in answers if passage.reason == QUESTION and passage.line > last_message][-3:]
-    failure = gathered.failures.last(transcript.is_live)
+    failure = gathered.failures.last(transcript.is_live, said)
     error = gathered.client_error
     if error and (error.line < gathered.last_spoken or not transcript.is_live(error.line)):
         error = None

@@ -19,6 +19,14 @@ _LOOKS = re.compile(
 )
 _RUNNERS = re.compile(r"(?:(?:uv|poetry|pipenv|hatch) run|(?:bundle|pnpm) exec|npx|bunx|python[\d.]* -m) ")
 _NAME = re.compile(r"(?:git|go|cargo) [\w-]+|\S+(?: [a-z][\w:-]*(?= |$)){0,2}")
+_ENVELOPE = re.compile(
+    r"\A(?:Command: .*?\n)?Chunk ID: \w+\nWall time.*?\n(Process.*?\n)(?:Original token.*?\n)?Output:\n", re.DOTALL
+)
+# A check that failed stands until it passes. Any other failure is stale once the conversation has moved on.
+_CHECK = re.compile(
+    r"test|spec|lint|build|check|compile|\b(?:make|tsc|mypy|pyright|ruff|vet|clippy|ci|mvn|gradlew?|tox)\b"
+)
+_STALE_AFTER = 3  # human messages
 _TARGET = re.compile(r"(?!-)[\w./:@-]*[/.][\w./:@\[\]-]*")
 
 
@@ -37,6 +45,8 @@ class Job(Struct, frozen=True):
 class Failure(Struct):
     passage: Passage
     job: Job
+    path: str  # of a failed edit, which any later edit or command that names the file puts right
+    is_check: bool
     resolved_at: int = 0
 
 
@@ -51,31 +61,35 @@ class Failures:
         if call.command:
             jobs = self._jobs_of(call.command)
         elif call.path or call.name.startswith("mcp__"):
-            jobs = [Job(call.path or call.name, ())]
+            jobs = [Job(call.path.replace("\\", "/").rpartition("/")[2] or call.name, ())]
         else:
             return
         if jobs:
             job, text = jobs[-1], report(result)
             passage = Passage(result.line, "tool", clip(text, LONGEST_FAILURE), len(text), "last unresolved failure")
             self.open = [failure for failure in self.open[1 - _REMEMBERED :] if failure.job != job]
-            self.open.append(Failure(passage, job))
+            self.open.append(Failure(passage, job, call.path, bool(call.command and _CHECK.search(job.name))))
 
     def succeeded(self, call: ToolCall, line: int) -> None:
-        subject = call.command or call.name
+        command = call.command
         for failure in self.open:
-            if failure.job.name in subject and (
-                not call.command or any(job.covers(failure.job) for job in self._jobs_of(call.command))
-            ):
+            if failure.job.name not in (command or call.name):
+                continue
+            if failure.path or not command or any(job.covers(failure.job) for job in self._jobs_of(command)):
                 self._resolve(failure, line)
 
     def edited(self, path: str, line: int) -> None:
         for failure in self.open:
-            if path.endswith(failure.job.name) and not failure.passage.text.startswith("$ "):
+            if failure.path and path.endswith(failure.path):
                 self._resolve(failure, line)
 
-    def last(self, is_live: Callable[[int], bool]) -> Passage | None:
-        reopened = [failure for failure in self._resolved if not is_live(failure.resolved_at)]
-        standing = [failure.passage for failure in self.open + reopened if is_live(failure.passage.line)]
+    def last(self, is_live: Callable[[int], bool], said: list[Passage]) -> Passage | None:
+        fresh_from = said[-_STALE_AFTER].line if len(said) >= _STALE_AFTER else 0
+        standing = [
+            failure.passage
+            for failure in self.open + [failure for failure in self._resolved if not is_live(failure.resolved_at)]
+            if is_live(failure.passage.line) and (failure.is_check or failure.passage.line > fresh_from)
+        ]
         return max(standing, key=lambda passage: passage.line, default=None)
 
     def _resolve(self, failure: Failure, line: int) -> None:
@@ -94,7 +108,9 @@ class Failures:
 
 def report(result: ToolResult) -> str:
     call = result.call
-    return (f"$ {call.command}" if call.command else f"{call.name} {call.path}".strip()) + "\n" + result.text
+    subject = f"$ {call.command}" if call.command else f"{call.name} {call.path}".strip()
+    output = _ENVELOPE.sub(r"\1", result.text, count=1)
+    return f"{subject}\n{output}"
 
 
 def _job(words: list[str]) -> Job | None:

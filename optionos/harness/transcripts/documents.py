@@ -16,7 +16,7 @@ _END = re.compile(r"\s*(?:\[\s*)?\]")
 
 
 def open_document(path: Path) -> tuple[dict[str, Any], Iterator[bytes]] | None:
-    """The fields ahead of `messages`, and the messages. One at a time, so that a half-written file gives what it has."""
+    """The fields ahead of `messages`, and the messages. One by one, so a half-written file gives what it has."""
     if path.stat().st_size > LARGEST_DOCUMENT:
         raise UserError(f"{path} is not made of JSON lines, and as one document it is over the limit of 512 MiB.")
     text = path.read_text("utf-8-sig", "replace")

@@ -8,6 +8,7 @@ from msgspec import Raw, Struct
 Client = Literal["claude", "codex", "gemini", "opencode", "cursor"]
 Via = Literal["prompt", "mid-turn", "command", "shell", "answer", "refusal"]
 Action = Literal["created", "changed", "deleted", "moved"]
+Outcome = Literal["ok", "failed", "refused", "running"]
 StepStatus = Literal["pending", "in_progress", "completed"]
 
 
@@ -68,7 +69,7 @@ class ToolCall(Event):
 class ToolResult(Event):
     call: ToolCall
     output: Raw
-    status: Literal["ok", "failed", "refused", "running"] = "ok"
+    status: Outcome = "ok"
 
     @property
     def text(self) -> str:

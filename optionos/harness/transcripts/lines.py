@@ -13,6 +13,7 @@ from msgspec.json import Decoder
 from optionos.errors import UserError
 
 T = TypeVar("T")
+Default = TypeVar("Default")
 Line = bytes | bytearray
 
 BLOCK = 1 << 17
@@ -91,7 +92,7 @@ def _valid_unicode(line: Line) -> bytes:
     return _SURROGATE.sub(replace, line if line.isascii() else line.decode("utf-8-sig", "replace").encode())
 
 
-def decode_or(decoder: Decoder[T], data: msgspec.Raw | Line | str, default: T) -> T:
+def decode_or(decoder: Decoder[T], data: msgspec.Raw | Line | str, default: Default) -> T | Default:
     """Decodes a part of a record. Its shape is up to a tool or a model, so any other shape gives the default."""
     try:
         return decoder.decode(data)

@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 
 import msgspec
 
-from optionos.harness.transcripts.events import Event, Session, Unknown
+from optionos.harness.transcripts.events import Event, Human, Parent, Session, Unknown, Via
 from optionos.harness.transcripts.lines import UNDECODABLE, Line, mend, read_lines
 
 Head = list[dict[str, Any]]
@@ -69,6 +69,10 @@ class Transcript:
 
     def live_lines(self, lines: Iterable[int]) -> list[int]:
         return list(filter(self.is_live, lines) if self.abandoned or self.withdrawn else lines)
+
+    def said(self, line: int, time: str, text: str, via: Via = "prompt", images: int = 0) -> None:
+        """In a subagent's file, the one in the human's seat is the parent agent."""
+        self.emit(Parent(line, time, text) if self.session.subagent else Human(line, time, text, via, images))
 
     def unknown(self, line: int, time: str, type: str) -> None:
         if self.everything:

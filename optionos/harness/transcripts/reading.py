@@ -15,6 +15,7 @@ from optionos.harness.transcripts.reader import Head, Transcript, text_at
 from optionos.harness.transcripts.tools import ANY_JSON
 
 _FIELDS = Decoder(dict[str, Raw])
+_WHERE = "Give a session file, such as one under ~/.claude/projects or ~/.codex/sessions."
 _HEAD_LINES = 500
 _CLAUDE_BOOKKEEPING = {"queue-operation", "file-history-snapshot", "permission-mode", "last-prompt", "mode"}
 _HEAD_FIELDS = ("sessionId", "agentId", "isSidechain", "uuid", "version", "cwd", "forkedFrom")
@@ -42,17 +43,12 @@ def open_transcript(path: Path, *, everything: bool = True) -> Transcript:
     first, *more = islice(read_lines(path), 2)
     if not more and first.startswith(b"{") and not first.endswith(b"\n") and mend(first) == ([], True):
         raise NotWrittenYet(f"{path} holds only half a record. Try again once the agent has written more.")
-    raise UserError(
-        f"{path} is not a transcript of Claude Code, Codex, Gemini CLI, OpenCode or Cursor. "
-        "Give a session file, such as one under ~/.claude/projects or ~/.codex/sessions."
-    )
+    raise UserError(f"{path} is not a transcript of Claude Code, Codex, Gemini CLI, OpenCode or Cursor. " + _WHERE)
 
 
 def _check_file(path: Path) -> None:
     if not path.exists():
-        raise NotWrittenYet(
-            f"{path} does not exist. Claude Code keeps sessions under ~/.claude/projects, Codex under ~/.codex/sessions."
-        )
+        raise NotWrittenYet(f"{path} does not exist. {_WHERE}")
     if not path.is_file():
         raise UserError(f"{path} is {'a folder' if path.is_dir() else 'not a regular file'}. Give one session's file.")
     with path.open("rb") as file:
@@ -73,7 +69,9 @@ def _recognise_lines(path: Path) -> tuple[Client | None, Head]:
     for line in islice(read_lines(path), _HEAD_LINES):
         whole = decode_or(_FIELDS, line, None)
         for fields in [whole] if whole is not None else [decode_or(_FIELDS, raw, {}) for raw in mend(line)[0]]:
-            record = {key: decode_or(ANY_JSON, raw, None) if len(raw) < 500_000 else {} for key, raw in fields.items()}
+            record: dict[str, Any] = {
+                key: decode_or(ANY_JSON, raw, None) if len(raw) < 500_000 else {} for key, raw in fields.items()
+            }
             if "messages" in record and not head:
                 return None, []
             client = client or _client_of(record)

@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from msgspec import Struct
-from msgspec.json import Decoder
+from msgspec import Raw, Struct
+from msgspec.json import Decoder, encode
 
 from optionos.harness.transcripts.events import Action, FileChange, Step, StepStatus
 from optionos.harness.transcripts.reader import text_at
@@ -31,6 +31,21 @@ def objects_at(value: Any, key: str) -> list[dict[str, Any]]:
     return [item for item in found if isinstance(item, dict)] if isinstance(found, list) else []
 
 
+def number_at(value: Any, *keys: str) -> int:
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value if isinstance(value, int) else 0
+
+
+def as_raw(value: Any) -> Raw:
+    return Raw(encode(value))
+
+
+def is_from_harness(text: str) -> bool:
+    """Some clients give a hook no way to speak but from the human's seat."""
+    return text.startswith(("Pursuing goal (", "<<<optionos:"))
+
+
 def plan_steps(arguments: Any) -> tuple[Step, ...]:
     return tuple(
         Step(
@@ -45,7 +60,7 @@ def plan_steps(arguments: Any) -> tuple[Step, ...]:
 def questions_text(arguments: Any) -> str:
     lines = []
     for question in objects_at(arguments, "questions"):
-        lines.append(text_at(question, "question"))
+        lines.append(text_at(question, "question") or text_at(question, "prompt"))
         for option in objects_at(question, "options"):
             lines.append("- " + ": ".join(filter(None, (text_at(option, "label"), text_at(option, "description")))))
     return "\n".join(lines)
@@ -62,7 +77,8 @@ def patched_files(patch: str, cwd: str, line: int, time: str) -> Iterator[FileCh
 
 def absolute(path: str, cwd: str) -> str:
     """Resolves a path as the machine that wrote the transcript would, whichever machine reads it."""
-    if not cwd or path.startswith(("/", "~")):
+    if path.startswith(("/", "~")):
         return path
-    paths = ntpath if ntpath.splitdrive(cwd)[0] else posixpath
-    return str(paths.normpath(paths.join(cwd, path)))
+    if cwd.startswith("/"):
+        return posixpath.normpath(f"{cwd}/{path}")
+    return ntpath.normpath(ntpath.join(cwd, path)) if ntpath.splitdrive(cwd)[0] else path

@@ -10,39 +10,38 @@ from collections import deque
 class Queue:
     def __init__(self, withdrawn: set[int]) -> None:
         self.waiting: deque[tuple[int, str]] = deque(maxlen=32)
+        self.dequeued = 0  # since the agent last spoke
+        self.just_queued: str | None = None
         self._withdrawn = withdrawn
-        self._dequeued = 0
+        self._expected: str | None = None
         self._settled = 0
 
     def enqueue(self, line: int, text: str) -> None:
-        self.waiting.append((line, _key(text)))
+        self.just_queued = _key(text)
+        self.waiting.append((line, self.just_queued))
 
     def dequeue(self) -> None:
-        """A `user` record with the text follows."""
-        self._dequeued += 1
+        """A `user` record with the text follows. In a fork, all the copied history comes between."""
+        self.dequeued += 1
+        self._expected, self.just_queued = self.just_queued, None
 
     def absorb(self, line: int) -> None:
         """The agent took a message in mid-turn."""
-        self._settled = line
+        self._settled, self.just_queued = line, None
 
     def take_back(self, text: str) -> None:
+        self.just_queued = None
         if not self.withdraw(text) and not text:
             self._withdrawn.update(line for line, _ in self.waiting if line > self._settled)
 
     def deliver(self, text: str, line: int) -> None:
         """A `user` record arrived. Messages that were dequeued together can be joined in it."""
-        if not self._dequeued:
-            return
-        if self.withdraw(text, line):
-            self._dequeued -= 1
-            return
-        for queued, key in list(self.waiting):
-            if queued > self._settled and f"\n{key}\n" in f"\n{text}\n":
-                self.withdraw(key, line)
-                self._dequeued = max(0, self._dequeued - 1)
-
-    def replied(self) -> None:
-        self._dequeued = 0
+        if (self.dequeued or _key(text) == self._expected) and self.withdraw(text, line):
+            self.dequeued, self._expected = max(0, self.dequeued - 1), None
+        elif self.dequeued:
+            for queued, key in list(self.waiting):
+                if queued > self._settled and f"\n{key}\n" in f"\n{text}\n":
+                    self.withdraw(key, line)
 
     def withdraw(self, text: str, line: int = 0) -> bool:
         queued = self.pop(text)

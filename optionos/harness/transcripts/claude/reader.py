@@ -1,5 +1,6 @@
 """Turns Claude Code's records into events."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -20,6 +21,8 @@ _TARGET, _NO_TARGET = Decoder(Target), Target()
 _TOKENS = Decoder(Tokens)
 _TARGETED_TOOLS = {"Bash", "PowerShell", "Edit", "MultiEdit", "Write", "NotebookEdit"}
 _STATEFUL_TOOLS = {"AskUserQuestion", "Agent", "Task", "TodoWrite", "TaskCreate", "TaskUpdate"}
+_CREATED = re.compile(rb'"File created')
+_RAN = re.compile(rb'\{\s*"stdout"|"Error: Exit code')
 _MACHINE_SOURCES = {"system", "hook", "cron"}
 
 
@@ -85,8 +88,9 @@ class ClaudeTranscript(Transcript):
 
     def _assistant(self, record: Record, message: Message, line: int) -> None:
         time, content = record.timestamp, message.content or ()
-        if self._queue.waiting:
-            self._queue.replied()
+        self._queue.dequeued = 0
+        if record.requestSessionId and record.requestSessionId != self.session.id and not self.session.subagent:
+            self.session.parent = record.requestSessionId  # a fork copied this record
         for block in [Block("text", content)] if isinstance(content, str) else content:
             if block.type == "tool_use":
                 self._call(block, line, time)
@@ -156,7 +160,7 @@ class ClaudeTranscript(Transcript):
                 if record.uuid and not beside_result:
                     self._tree.mark_prompt()
             return
-        if self.everything and text:
+        if text and (self.everything or not beside_result):
             self.emit(ev.Injected(line, time, text))
 
     def _result(self, record: Record, block: Block, line: int) -> None:
@@ -165,22 +169,31 @@ class ClaudeTranscript(Transcript):
         result = ev.ToolResult(line, time, call, block.content)
         self.emit(result)
         if block.is_error:
-            self._error(result)
+            self._error(result, record)
         elif call.path:
-            action: ev.Action = "created" if memoryview(block.content)[:13] == b'"File created' else "changed"
+            action: ev.Action = "created" if _CREATED.match(memoryview(block.content)) else "changed"
             self.emit(ev.FileChange(line, time, absolute(call.path, self.session.cwd), action))
         elif call.name in _STATEFUL_TOOLS or not call.name:
             self._outcome(call, decode_or(ANY_JSON, record.toolUseResult, None), line, time)
 
-    def _error(self, result: ev.ToolResult) -> None:
+    def _error(self, result: ev.ToolResult, record: Record) -> None:
+        """A tool can print a refusal's words, but not these signs that it ran."""
         result.status = "failed"
-        if memoryview(result.output)[:10] == b'"Exit code':
+        if _RAN.match(memoryview(record.toolUseResult)):
+            return
+        permission = decode_or(ANY_JSON, record.permissionDecision, None)
+        if text_at(permission, "decision") == "accept":
             return
         text = result.text
         if text.startswith((*words.REFUSALS, words.INTERRUPTED)):
-            result.status = "refused"
-            if reason := words.refusal_reason(text):
-                self.emit(ev.Human(result.line, result.time, reason, "refusal"))
+            reason = words.refusal_reason(text)
+        elif text_at(permission, "source") == "user_reject":
+            reason = text if record.holdsPersonsWords else ""
+        else:
+            return
+        result.status = "refused"
+        if reason:
+            self.emit(ev.Human(result.line, result.time, reason, "refusal"))
 
     def _outcome(self, call: ev.ToolCall, outcome: Any, line: int, time: str) -> None:
         arguments = decode_or(ANY_JSON, call.input, None)
@@ -211,20 +224,16 @@ class ClaudeTranscript(Transcript):
         typed = words.typed_text(text)[0]
         if record.operation == "enqueue" and (typed or images) and not words.is_housekeeping(typed):
             self._queue.enqueue(line, typed)
-            return self._mid_turn(typed, images, line, record.timestamp)
-        if record.operation == "dequeue":
+            return self.said(line, record.timestamp, typed, "mid-turn", images)
+        if record.operation == "enqueue":
+            self._queue.just_queued = None
+        elif record.operation == "dequeue":
             self._queue.dequeue()
         elif record.operation == "remove":
             self._queue.absorb(line)
         elif record.operation in ("popAll", "popOne"):
             self._queue.take_back(text)
         self.unknown(line, record.timestamp, record.type)
-
-    def _mid_turn(self, text: str, images: int, line: int, time: str) -> None:
-        if self.session.subagent:
-            self.emit(ev.Parent(line, time, text))
-        else:
-            self.emit(ev.Human(line, time, text, "mid-turn", images))
 
     def _attachment(self, attachment: Attachment, line: int, time: str) -> None:
         kind = attachment.type
@@ -235,7 +244,7 @@ class ClaudeTranscript(Transcript):
             if attachment.commandMode not in (None, "prompt") or attachment.isMeta or not from_sender:
                 self._queue.withdraw(typed)
             elif (typed or images) and not self._queue.pop(typed):
-                return self._mid_turn(typed, images, line, time)
+                return self.said(line, time, typed, "mid-turn", images)
         elif kind in ("hook_additional_context", "hook_success"):
             content = decode_or(ANY_JSON, attachment.content, "") or ""
             if text := "\n".join(map(str, content)) if isinstance(content, list) else str(content):

@@ -23,7 +23,7 @@ _MACHINE = re.compile(
     r"|Another Claude session sent a message"
     r"|\[SYSTEM NOTIFICATION"
     r"|Unknown (?:slash command|skill): \S+$"
-    r"|\[Image(?:: source| source): [^\n]*\]$"
+    r"|\[Image:? source: [^\n]*\]$"
     r"|(?:Tool loaded\.|Continue from where you left off\.|\(no content\))$)"
 )
 _REASON = re.compile(
@@ -64,6 +64,8 @@ def without_context(text: str) -> str:
     """Takes off what an editor or the client wrapped around the typed text."""
     start, end = 0, len(text)
     while (opening := _CONTEXT_OPENING.match(text, start)) and (at := text.find(f"</{opening[1]}>", start)) >= 0:
+        if opening[1].startswith("ide_"):  # it quotes a file, which may hold the closing tag too
+            at = text.rfind(f"</{opening[1]}>")
         start = at + len(opening[1]) + 3
     while (at := text.rfind(_REMINDER_OPENING, start, end)) >= 0 and (
         text[max(at, end - 40) : end].rstrip().endswith(_REMINDER_CLOSING)

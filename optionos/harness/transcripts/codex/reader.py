@@ -86,7 +86,7 @@ class CodexTranscript(Transcript):
 
     def _payload(self) -> Any:
         """All of the current payload, for the rare records whose fields are not worth declaring."""
-        record = decode_or(ANY_JSON, self._data, {})
+        record: Any = decode_or(ANY_JSON, self._data, {})
         return record.get("payload", record)
 
     def _bare_item(self, payload: Payload, line: int) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from glob import escape
 from itertools import chain, takewhile
 from pathlib import Path
+from typing import Any
 
 from optionos.harness.transcripts.lines import Line, decode_or, read_lines
 from optionos.harness.transcripts.reader import text_at
@@ -27,7 +28,7 @@ def rollouts(near: Path, id: str) -> list[Path]:
 
 def lines_before(path: Path, visited: frozenset[str] = frozenset()) -> tuple[Iterator[Line], bool]:
     """The lines that precede this file's first, and whether some are lost."""
-    meta = decode_or(ANY_JSON, next(read_lines(path), b""), None)
+    meta: Any = decode_or(ANY_JSON, next(read_lines(path), b""), None)
     id = text_at(meta, "payload", "history_base", "thread_id")
     if not id:
         return iter(()), False
