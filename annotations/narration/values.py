@@ -27,7 +27,7 @@ class TakeMark(Struct, frozen=True):
 class Take(Struct, frozen=True):
     """What a recorder knows. While recording goes on, the audio file, the screens and the marks grow."""
 
-    audio: str
+    audio: str | None  # None: made with no microphone
     screens: list[TakeScreen] = []
     marks: list[TakeMark] = []
     seconds: float | None = None  # the recorder's own clock at Stop; a microphone's clock drifts from it
@@ -44,6 +44,8 @@ class Word(Struct, frozen=True):
     start: float
     end: float
     doubtful: bool = False
+    confidence: float = 1.0  # the speech model's own, from 0 to 1
+    term: bool = False  # spelled as the screen or the glossary has it
 
 
 class ScreenWord(Struct, frozen=True):
@@ -54,6 +56,28 @@ class ScreenWord(Struct, frozen=True):
 class ScreenText(Struct, frozen=True):
     lines: list[list[ScreenWord]] = []
     complete: bool = True  # False when only part of the picture was read
+
+
+class Reading(Struct, frozen=True):
+    """What has been read of one screen."""
+
+    text: ScreenText
+    terms: list[str] = []  # identifiers and rare words, those nearest the marks first
+    shapes: list[Shape] = []  # the marks it had then
+
+
+class Heard(Struct, frozen=True):
+    """How far listening to a take has come. `Heard()` is the start."""
+
+    words: list[Word] = []  # those after `until` are live captions, and will be heard again
+    language: str | None = None
+    until: float = 0.0  # seconds of audio dealt with for good
+    seconds: float = 0.0  # the audio's length as far as it is known
+    caught_up: bool = False  # nothing more can be done with what is there
+    captioned: float = 0.0  # seconds of audio that have at least captions
+    spoken: dict[str, float] = {}  # seconds of speech in each language
+    readings: dict[str, Reading] = {}  # by screen id
+    version: int = 1
 
 
 class Tie(Struct, frozen=True):

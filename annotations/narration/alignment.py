@@ -1,0 +1,135 @@
+"""Ties each mark to the phrase spoken about it.
+
+A hidden Markov model runs over the marks in the order they were drawn. A mark's state is a run of clauses, or
+none. Its weight comes from how well the run stands alone as a phrase, when the stroke was drawn, and whether the
+run mentions the text under the mark. Marks usually follow the speech, so going back or sharing a phrase costs.
+"""
+
+import math
+from bisect import bisect_left, bisect_right
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from annotations.narration.mentions import clues, stems
+from annotations.narration.phrases import Clause
+from annotations.narration.screen_text import text_under
+from annotations.narration.text import bare
+from annotations.narration.values import ScreenText, Span, TakeMark, Tie
+from annotations.narration.word_lists import Language
+
+REACH = 12.0  # seconds between a stroke and its phrase, at most
+MOST_CLAUSES = 6
+MENTION = 3.5  # the log odds that a full mention adds
+POINTING = 0.3
+UNSPOKEN = 0.004
+SHARED = 0.08
+BACKWARDS = 0.03
+TANGLED = 0.003
+SKIPPED = 0.6  # for each phrase between two marks' phrases
+OFF_SCREEN = 0.1
+SURE = 0.8
+
+
+@dataclass
+class Choices:
+    """The runs of clauses that one mark may belong to. `weights` has one more entry, for none."""
+
+    first: NDArray[np.int64]
+    last: NDArray[np.int64]
+    weights: NDArray[np.float64]
+
+
+def tie_marks(
+    marks: list[TakeMark],
+    clauses: list[Clause],
+    texts: dict[str, ScreenText],
+    shown: dict[str, Span],
+    language: Language,
+) -> list[Tie]:
+    drawn = sorted(marks, key=lambda mark: mark.start)
+    speech = Speech(clauses, language)
+    choices = [speech.choices(mark, texts[mark.screen], shown[mark.screen]) for mark in drawn]
+    ties = {}
+    for mark, choice, chances in zip(drawn, choices, speech.chances(choices), strict=True):
+        span, chance = speech.best(choice, chances)
+        ties[mark.id] = Tie(mark.id, span, text_under(mark.shape, texts[mark.screen]), chance < SURE)
+    return [ties[mark.id] for mark in marks]
+
+
+class Speech:
+    def __init__(self, clauses: list[Clause], language: Language) -> None:
+        self.language = language
+        self.starts, self.ends = np.array([c.start for c in clauses]), np.array([c.end for c in clauses])
+        self.cuts = np.array([1.0, *(clause.closure for clause in clauses)])  # before each clause, and after the last
+        self.phrases_before = np.cumsum(self.cuts)
+        self.stems = [{stem for word in c.words for stem in stems(word.text, language)} for c in clauses]
+        self.points = [any(bare(word.text).lower() in language.pointing for word in c.words) for c in clauses]
+
+    def choices(self, mark: TakeMark, text: ScreenText, shown: Span) -> Choices:
+        low, high = bisect_left(self.ends, mark.start - REACH), bisect_right(self.starts, mark.start + REACH)
+        hints = clues(mark.shape, text, self.language)
+        runs, weights = [], []
+        for first in range(low, high):
+            whole, said = self.cuts[first], set()
+            for last in range(first, min(first + MOST_CLAUSES, high)):
+                said |= self.stems[last] & hints.keys()
+                start, end = self.starts[first], self.ends[last]
+                evidence = MENTION * math.log2(1 + min(sum(hints[stem] for stem in said), 3.0))
+                evidence += POINTING * any(self.points[first : last + 1])
+                weight = whole * self.cuts[last + 1] * usual_length(end - start) * timing(mark, start, end)
+                runs.append((first, last))
+                weights.append(
+                    weight * math.exp(evidence) * (1 if start < shown.end and end > shown.start else OFF_SCREEN)
+                )
+                whole *= 1 - self.cuts[last + 1]
+        first_clauses, last_clauses = np.array(runs, np.int64).reshape(-1, 2).T
+        return Choices(first_clauses, last_clauses, np.array([*weights, UNSPOKEN]))
+
+    def steps(self, before: Choices, after: Choices) -> NDArray[np.float64]:
+        """The weight of each of a mark's choices, given each of the previous mark's."""
+        a0, a1, b0, b1 = before.first[:, None], before.last[:, None], after.first[None], after.last[None]
+        skipped = (self.phrases_before[b0] - self.phrases_before[a1 + 1]).clip(0, 2)
+        # What two choices have in common, a cut or a whole phrase, must count only once.
+        onwards = SKIPPED**skipped / np.where(b0 == a1 + 1, self.cuts[b0], 1)
+        shared = SHARED / (self.cuts[b0] * self.cuts[b1 + 1])
+        weights = np.select([b0 > a1, (a0 == b0) & (a1 == b1), b1 < a0], [onwards, shared, BACKWARDS], TANGLED)
+        return np.pad(weights, (0, 1), constant_values=SKIPPED)
+
+    def chances(self, choices: list[Choices]) -> list[NDArray[np.float64]]:
+        """Forward and backward passes: the chance of each choice, given all the marks."""
+        forward: list[NDArray[np.float64]] = []
+        for index, choice in enumerate(choices):
+            weights = choice.weights * (forward[-1] @ self.steps(choices[index - 1], choice) if index else 1)
+            forward.append(weights / weights.sum())
+        for index in reversed(range(len(choices) - 1)):
+            joint = forward[index][:, None] * self.steps(choices[index], choices[index + 1])
+            forward[index] = joint @ (forward[index + 1] / joint.sum(axis=0))
+        return forward
+
+    def best(self, choice: Choices, chances: NDArray[np.float64]) -> tuple[Span | None, float]:
+        """The run that agrees most with all the likely ones, and the chance that it is about right."""
+        if chances[-1] > 0.5:
+            return None, 0.0  # always worth a look
+        start, end = self.starts[choice.first], self.ends[choice.last]
+        shared = np.minimum.outer(end, end) - np.maximum.outer(start, start)
+        overlap = (shared / (np.maximum.outer(end, end) - np.minimum.outer(start, start)).clip(0.01)).clip(0)
+        right = (overlap >= 0.5) @ chances[:-1]
+        pick = int((right + overlap @ chances[:-1]).argmax())
+        return Span(float(start[pick]), float(end[pick])), float(right[pick])
+
+
+def usual_length(seconds: float) -> float:
+    """A phrase about a mark is seldom shorter than a second or longer than seven."""
+    return min(max(seconds, 0.1) / 1.5, 1.0) ** 2 * math.exp(-max(seconds - 7, 0) / 3)
+
+
+def timing(mark: TakeMark, start: float, end: float) -> float:
+    """The density of a stroke's time, given its phrase. People draw as they speak, ahead of it, or just after."""
+    if mark.start > end:
+        late = mark.start - end
+        return 0.13 * math.exp(-((late / 1.2) ** 2)) + 0.015 * math.exp(-late / 2)
+    if mark.start >= start - 0.3:
+        return 0.5 / max(end - start + 0.3, 2.0)
+    return 0.28 * math.exp(-max(start - mark.end, 0) / 1.2)

@@ -1,0 +1,110 @@
+"""Reads sound from whatever a browser or a user recorded, also while the file is still being written."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+import av
+import numpy as np
+from av.container import InputContainer
+from numpy.typing import NDArray
+
+from optionos.errors import UserError
+
+Samples = NDArray[np.float32]
+
+MAX_SECONDS = 6 * 3600
+JITTER = 0.08  # timestamps may stray this far from the count of samples before it means a hole
+RUN_UP = 0.5  # a decoder needs some sound before its output is right
+# Playlists are left out: they would make the decoder open other files or addresses.
+FORMATS = "matroska,webm,mov,mp4,ogg,wav,w64,flac,mp3,aac,aiff,caf,avi,asf,amr"
+INEXACT_SEEKING = {"mp3", "aac", "amr", "avi", "asf"}
+
+
+def read_audio(path: str | Path, rate: int, start: float = 0.0, end: float | None = None) -> Iterator[Samples]:
+    """Mono blocks from `start` to `end`, or to where the file stops. Holes in its timeline come as silence."""
+    position = round(max(start, 0.0) * rate)
+    stop = None if end is None else round(end * rate)
+    with open_audio(path) as container:
+        for first, block in timed_blocks(container, rate, start):
+            if first + len(block) > MAX_SECONDS * rate:
+                raise too_long(path)
+            hole_end = first if stop is None else min(first, stop)
+            while position < hole_end:
+                length = min(hole_end - position, 10 * rate)
+                yield np.zeros(length, np.float32)
+                position += length
+            if stop is not None and position >= stop:
+                return
+            block = block[position - first : None if stop is None else stop - first]
+            if len(block):
+                yield block
+                position += len(block)
+
+
+def stated_seconds(path: str | Path) -> float | None:
+    """The length in the file's header. A browser writes none, and a file cut short states too much."""
+    with open_audio(path) as container:
+        return container.duration / av.time_base if container.duration else None
+
+
+def too_long(path: str | Path) -> UserError:
+    return UserError(f"{Path(path).name} is over {MAX_SECONDS // 3600} hours long. Split it into shorter recordings.")
+
+
+def open_audio(path: str | Path) -> InputContainer:
+    name = Path(path).name
+    try:
+        container = av.open(str(Path(path).absolute()), options={"format_whitelist": FORMATS}, metadata_errors="ignore")
+    except FileNotFoundError:
+        raise UserError(f"{name} does not exist. Put the recording back and try again.") from None
+    except av.FFmpegError:
+        raise UserError(f"{name} is not audio, or is damaged. Use a WebM, MP4, Ogg, WAV, FLAC or MP3 file.") from None
+    if not container.streams.audio or container.streams.audio[0].codec_context is None:
+        container.close()
+        raise UserError(f"{name} has no sound track. Use a recording made with a microphone.")
+    if (container.duration or 0) > MAX_SECONDS * av.time_base:
+        container.close()
+        raise too_long(path)
+    return container
+
+
+def timed_blocks(container: InputContainer, rate: int, start: float) -> Iterator[tuple[int, Samples]]:
+    """Each block with the index of its first sample."""
+    resampler, source = av.AudioResampler("flt", "mono", rate), None
+    position, clock = 0, -1.0
+
+    def resample(frame: av.AudioFrame | None) -> Iterator[tuple[int, Samples]]:
+        nonlocal position
+        for resampled in resampler.resample(frame):
+            block = np.frombuffer(resampled.planes[0], np.float32, resampled.samples).copy()  # type: ignore[call-overload]
+            yield position, block
+            position += len(block)
+
+    for frame in frames(container, start):
+        at = clock if frame.time is None else frame.time
+        kind = (frame.format.name, frame.layout.name, frame.sample_rate)
+        if kind != source or abs(at - clock) > JITTER:
+            if source:
+                yield from resample(None)
+            resampler, source = av.AudioResampler("flt", "mono", rate, frame_size=rate // 2), kind
+            clock = max(at, 0.0)
+            position = round(clock * rate)
+        clock += frame.samples / frame.sample_rate
+        frame.pts = None
+        yield from resample(frame)
+    if source:
+        yield from resample(None)
+
+
+def frames(container: InputContainer, start: float) -> Iterator[av.AudioFrame]:
+    stream, first = container.streams.audio[0], start - RUN_UP
+    if first > 0 and container.format.name not in INEXACT_SEEKING:
+        with suppress(av.FFmpegError):  # then packets are skipped one by one
+            container.seek(int(first * av.time_base))
+    with suppress(av.FFmpegError):  # a file cut short ends here
+        for packet in container.demux(stream):
+            if packet.pts is not None and (packet.pts + (packet.duration or 0)) * packet.time_base < first:
+                continue
+            with suppress(av.FFmpegError):  # a damaged packet leaves a hole
+                yield from packet.decode()

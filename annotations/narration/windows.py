@@ -1,0 +1,100 @@
+"""Packs stretches of speech into the windows that Whisper hears, with the long pauses cut out."""
+
+import math
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from annotations.narration.audio import Samples
+from annotations.narration.values import Span
+
+RATE = 16_000
+FRAME = 512  # samples to each of the voice detector's verdicts
+STEP = FRAME / RATE
+MARGIN = 0.25  # seconds kept on each side of speech
+LONGEST = 26.0  # of Whisper's 30 seconds
+LONGEST_STRETCH = 12.0
+
+
+def find_speech(chances: NDArray[np.float32]) -> list[Span]:
+    """Stretches of speech, from the chance of a voice in each frame."""
+    edges = np.flatnonzero(np.diff(chances > 0.3, prepend=False, append=False)).reshape(-1, 2).tolist()
+    runs: list[list[int]] = []
+    for first, last in edges:
+        if runs and first - runs[-1][1] < 2:
+            runs[-1][1] = last
+        elif chances[first:last].max() > 0.5:
+            runs.append([first, last])
+    return [span for first, last in runs if last - first >= 3 for span in cut_short(chances, first, last)]
+
+
+def cut_short(chances: NDArray[np.float32], first: int, last: int) -> list[Span]:
+    """Speech with no pause is cut where it is least like a voice."""
+    spans, longest = [], int(LONGEST_STRETCH / STEP)
+    while last - first > longest:
+        cut = first + longest // 3 + int(chances[first + longest // 3 : first + longest - 15].argmin())
+        spans.append(Span(first * STEP, cut * STEP))
+        first = cut
+    return [*spans, Span(first * STEP, last * STEP)]
+
+
+@dataclass
+class Window:
+    speech: list[Span]
+    start: float  # neither margin reaches into a neighbour's
+    end: float
+
+    def cuts(self) -> list[Span]:
+        """The sound kept around each stretch of speech."""
+        limits = [self.start, *((a.end + b.start) / 2 for a, b in pairwise(self.speech)), self.end]
+        return [
+            Span(max(span.start - MARGIN, low), min(span.end + MARGIN, high))
+            for span, (low, high) in zip(self.speech, pairwise(limits), strict=True)
+        ]
+
+    def seconds(self) -> float:
+        return sum(cut.end - cut.start for cut in self.cuts())
+
+    def sound(self, audio: Samples) -> Samples:
+        return np.concatenate([audio[round(cut.start * RATE) : round(cut.end * RATE)] for cut in self.cuts()])
+
+    def place(self, start: float, end: float) -> Span:
+        """When a word was said, from its times in the window: within the stretch that holds most of it."""
+        best, most, offset = self.speech[0], -math.inf, 0.0
+        for span, cut in zip(self.speech, self.cuts(), strict=True):
+            shift = cut.start - offset
+            low, high = max(start + shift, span.start), min(end + shift, span.end)
+            if high - low > most:
+                low = min(low, span.end - 0.02)
+                best, most = Span(low, max(high, low + 0.02)), high - max(start + shift, span.start)
+            offset += cut.end - cut.start
+        return best
+
+
+def pack(speech: list[Span], seconds: float, changes: list[float]) -> list[Window]:
+    """Few, well-filled windows that end at long pauses, and by preference where the screen changes."""
+    if not speech:
+        return []
+    limits = [0.0, *((a.end + b.start) / 2 for a, b in pairwise(speech)), seconds]
+    lengths = [cut.end - cut.start for cut in Window(speech, 0.0, seconds).cuts()]
+    cut_costs = [
+        (0.0 if any(a.end - 1 < at < b.start + 1 for at in changes) else 0.5) + 0.4 / (b.start - a.end + 0.05)
+        for a, b in pairwise(speech)
+    ] + [0.0]
+    best = [(0.0, 0)]  # for each count of stretches: the least cost, and where its last window begins
+    for last in range(1, len(speech) + 1):
+        choices, length = [], 0.0
+        for first in reversed(range(last)):
+            length += lengths[first]
+            if length > LONGEST and choices:
+                break
+            choices.append((best[first][0] + 1 + (length / LONGEST) ** 2 + cut_costs[last - 1], first))
+        best.append(min(choices))
+    windows, last = [], len(speech)
+    while last:
+        first = best[last][1]
+        windows.append(Window(speech[first:last], limits[first], limits[last]))
+        last = first
+    return windows[::-1]
