@@ -76,24 +76,25 @@ def get(args: argparse.Namespace, root: Path) -> None:
     from optionos.harness.agents import record_opened
     from optionos.harness.anchors.pages import page, render
 
-    if not args.keys:
+    names = [name for listed in args.keys for name in listed.split(",") if name]
+    if not names:
         raise UserError(
             "Give a key, as in `optionos anchor get rule:name`. Leave out the #: a shell takes it for a comment."
         )
     book = load_and_warn(root)
-    rules = book.open(args.keys)
+    rules = book.open(names)
     if args.json:
         references = {rule: list(dict.fromkeys(key for key, _ in rule.references)) for rule in rules}
         print_json({"rules": [describe(rule) | {"references": references[rule], "body": rule.body} for rule in rules]})
     elif args.all:
         print(render(rules), end="")
     else:
-        print(page(rules, [*map(bare, args.keys), *(["--root", str(root)] if args.root else [])], args.page), end="")
+        print(page(rules, [*map(bare, names), *(["--root", str(root)] if args.root else [])], args.page), end="")
     for rule in rules:
         for key, line in rule.references:
             if not book.find(key):
                 note(f"{rule.file}:{line}: broken reference to {key}. `optionos anchor check` says more.")
-    record_opened(root, [rule.key for name in args.keys for rule in book.find(name)], args.agent)
+    record_opened(root, [rule.key for name in names for rule in book.find(name)], args.agent)
 
 
 def list_rules(args: argparse.Namespace, root: Path) -> None:

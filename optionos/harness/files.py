@@ -55,6 +55,11 @@ def block_span(text: str, name: str, path: Path) -> tuple[int, int] | None:
     """Where the block lies in the text of `path`, markers included."""
     begin, end = markers(name)
     found = list(re.finditer(rf"^{BOM}?({re.escape(begin)}|{re.escape(end)})[ \t]*\r?$", text, re.MULTILINE))
+    if found and ("```" in text or "~~~" in text):  # an example of the markers is the user's own text
+        from optionos.harness.anchors.outline import Outline
+
+        fences = Outline(text.replace("\r", " ").replace(BOM, " ")).fences
+        found = [match for match in found if not any(start < match.start() < end for start, end in fences)]
     if not found:
         return None
     if [match[1] for match in found] != [begin, end]:

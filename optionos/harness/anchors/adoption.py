@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import Counter
 from itertools import takewhile
 from pathlib import Path
 
@@ -17,7 +18,7 @@ from optionos.harness.anchors.sections import Section, divide, says_something
 from optionos.paths import make_data_home
 
 FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(?=[\w-]+:)(?:.*\n){1,60}?---[ \t]*$\n?", re.MULTILINE)
-OUR_BLOCKS = re.compile(r"^<!-- optionos:([\w-]+):begin -->$.*?^<!-- optionos:\1:end -->$\n?", re.MULTILINE | re.DOTALL)
+BLOCK_NAME = re.compile(r"<!-- optionos:([\w-]+):begin -->")
 IMPORT = re.compile(r"^@\S*[./]\S+[ \t]*$", re.MULTILINE)
 POINTER = "The rules that stood here are listed in"
 POINTER_LINE = re.compile(rf"^{POINTER} @\S+$", re.MULTILINE)
@@ -29,7 +30,7 @@ def anchor(text: str, name: str, taken: set[str], scope: str = "") -> str:
     front = front_matter(text)
     outline = Outline(text[len(front) :])
     sections = divide(outline)
-    taken = taken | {fold(section.key.split(":", 1)[-1]) for section in sections if section.key}
+    uses = Counter([*taken, *(fold(section.key.split(":", 1)[-1]) for section in sections if section.key)])
     new = [section for section in sections if section.needs_anchor]
     cue_phrases = cues(new)
     always = setting(front, "alwaysApply").lower() == "true"
@@ -42,7 +43,7 @@ def anchor(text: str, name: str, taken: set[str], scope: str = "") -> str:
     for section in new:
         context = title_slug(section.parent.title) if section.parent else name
         wanted = name if section.is_lead else wanted_name(section, cue_phrases[section]) or name
-        keys[section] = f"rule:{free_name(wanted, context, taken)}"
+        keys[section] = f"rule:{free_name(wanted, context, uses)}"
         groups = [title_slug(group.title) for group in (section.parent, section) if group and group in parents]
         tags = [*labels, *(f"[@{moment}]" for moment in dict.fromkeys(groups) if moment)]
         when = when_to_open(section, cue_phrases[section]) + (f" (in {where})" if where else "")
@@ -76,7 +77,7 @@ def adopt_file(root: Path, source: Path, name: str | None = None, own: bool = Fa
     """Writes the anchored copy of `source`, and returns its rules. One in the rules folder is anchored where it is."""
     if not source.exists() and (root / source).exists():
         source = root / source
-    text = POINTER_LINE.sub("", OUR_BLOCKS.sub("", read_source(source)))
+    text = POINTER_LINE.sub("", split_off_blocks(source)[0])
     if not says_something(IMPORT.sub("", text[len(front_matter(text)) :])):
         raise UserError(f"{source} holds no text to adopt.")
     if not own and ".local." in source.name.lower():
@@ -121,6 +122,16 @@ def read_source(source: Path) -> str:
         raise UserError(f"{source} cannot be read: {error}") from None
 
 
+def split_off_blocks(source: Path) -> tuple[str, list[str]]:
+    """The user's own text, and the blocks that the harness wrote into it."""
+    text, blocks = read_source(source), []
+    for name in dict.fromkeys(BLOCK_NAME.findall(text)):
+        if span := files.block_span(text, name, source):
+            blocks.append(text[span[0] : span[1]])
+            text = files.without_block(text, name, source) or ""
+    return text, blocks
+
+
 def write_like(path: Path, text: str) -> None:
     """Keeps the line ends of the file that is replaced."""
     newline = "\r\n" if "\r\n" in (files.read_exact(path) or "") else "\n"
@@ -137,10 +148,10 @@ def scope_of(source: Path, root: Path) -> str:
 
 def leave_pointer(source: Path, root: Path) -> None:
     """Keeps only what a client acts on: front matter, imports of other files and the harness's own blocks."""
-    text = read_source(source)
-    rest = Outline(OUR_BLOCKS.sub("", text))
+    text, blocks = split_off_blocks(source)
+    rest = Outline(text)
     imports = [match[0] for match in IMPORT.finditer(rest.text) if not rest.is_hidden(match.start())]
-    kept = [front_matter(text), *imports, *(match[0] for match in OUR_BLOCKS.finditer(text))]
+    kept = [front_matter(text), *imports, *blocks]
     link = "@" + Path(os.path.relpath(root / projection.AGENTS, source.parent)).as_posix()
     if not source.samefile(root / projection.AGENTS) and not any(link in part for part in kept):
         kept.append(f"{POINTER} {link}")

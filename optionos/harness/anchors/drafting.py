@@ -118,12 +118,9 @@ def wanted_name(section: Section, cue_phrases: list[str]) -> str:
     return title_slug(section.title) or (first if "-" in first else slug(" ".join(cue_phrases[:2])))
 
 
-def free_name(wanted: str, context: str, taken: set[str]) -> str:
-    """The wanted name, qualified as little as sets it apart from those taken. It joins them."""
-    qualified = f"{context}-{wanted}" if context and context != wanted else wanted
-    name, number = wanted if fold(wanted) not in taken else qualified, 1
-    while fold(name) in taken:
-        number += 1
-        name = f"{qualified}-{number}"
-    taken.add(fold(name))
-    return name
+def free_name(wanted: str, context: str, uses: Counter[str]) -> str:
+    """The wanted name, qualified as little as sets it apart from those in use. It joins them."""
+    if uses[fold(wanted)] and context not in ("", wanted):
+        wanted = f"{context}-{wanted}"
+    uses[fold(wanted)] += 1
+    return wanted if uses[fold(wanted)] == 1 else free_name(f"{wanted}-{uses[fold(wanted)]}", "", uses)

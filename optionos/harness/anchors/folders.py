@@ -86,8 +86,9 @@ def read_rules_text(path: str) -> str:
     finally:
         os.close(descriptor)
     try:
-        if b"\0" not in data:
-            return data.decode().removeprefix("\ufeff")
+        text = data.decode()
     except UnicodeDecodeError:
-        pass
-    raise ValueError("it is not UTF-8 text. Save it as UTF-8.")
+        raise ValueError("it is not UTF-8 text. Save it as UTF-8.") from None
+    if b"\0" in data:
+        raise ValueError("it holds NUL bytes, as UTF-16 and binary files do. Save it as plain UTF-8 text.")
+    return text.removeprefix("\ufeff")

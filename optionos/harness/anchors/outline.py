@@ -6,10 +6,11 @@ A full parser takes longer to import than `anchor get` may run, so this looks on
 import re
 
 LABEL = r"\[[^\[\]\n]+\]"
-KEY = r"(?!\d+\])[^\s\[\]]+"  # [#123] is an issue's number
+KEY = r"(?!\d+\])[^\s\[\],]+"  # [#123] is an issue's number
+GAP = r"[^\S\n]*"  # keyboards also type no-break and ideographic spaces
 LINE = re.compile(
     r"\n(?=[-#`~=<>*+\d \t])(?:"
-    rf" {{0,3}}(?P<hashes>#{{1,6}})(?:[ \t]*(?:\[[^#\[\]\n]+\][ \t]*)*\[#(?P<key>{KEY})\](?!\()|(?![^ \t\n]))"
+    rf" {{0,3}}(?P<hashes>#{{1,6}})(?:{GAP}(?:\[[^#\[\]\n]+\]{GAP})*\[#(?P<key>{KEY})\](?!\()|(?!\S))"
     r"|(?P<indent>[ \t>]*(?:(?:[-*+]|\d+[.)])[ \t]+)?)(?P<fence>```+(?=[^`\n]*$)|~~~+)"
     r"| {0,3}(?:(?P<comment><!--)|(?P<underline>===+|---+)[ \t]*$))",
     re.MULTILINE,
@@ -29,6 +30,7 @@ class Outline:
         self.text = text = "\n" + (text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text)
         self.marks: list[re.Match[str]] = []  # headings, and underlines that may make one
         self.hidden: list[tuple[int, int]] = []
+        self.fences: list[tuple[int, int]] = []  # those of them that are closed code fences
         self.unclosed: int | None = None
         self._lines_before = [0]
         opener = None
@@ -37,7 +39,8 @@ class Outline:
             kind = match.lastgroup
             if opener:
                 if kind == "fence" and self._closes(opener, match):
-                    self.hidden.append((opener.start(), match.end()))
+                    self.fences.append((opener.start(), match.end()))
+                    self.hidden.append(self.fences[-1])
                     opener = None
             elif comment_end and match.start() < comment_end:
                 continue

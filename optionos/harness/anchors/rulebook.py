@@ -34,6 +34,7 @@ class Rulebook:
         self._folded = fold("\n".join(self._keys)).splitlines()
         self._by_key = dict(zip(self._folded, range(len(self._keys)), strict=True))
         self._by_name: dict[str, list[int]] = {}
+        self._found: dict[str, list[Rule]] = {}
         self._parsed: dict[int, Rule] = {}
         self._tags: list[str] = []
 
@@ -51,7 +52,11 @@ class Rulebook:
 
     def find(self, name: str) -> list[Rule]:
         """The rules that a key or @moment names. A key gives several only if it has several homes."""
-        name = bare(name)
+        if name not in self._found:
+            self._found[name] = self._find(bare(name))
+        return self._found[name]
+
+    def _find(self, name: str) -> list[Rule]:
         if name.startswith("@"):
             moment = fold(name[1:])
             return [rule for rule in self._labelled(f"@{moment}") if moment in map(fold, rule.moments)]
@@ -100,11 +105,13 @@ class Rulebook:
     def _with_references(self, rules: Iterable[Rule]) -> list[Rule]:
         opened = list(dict.fromkeys(rules))
         seen = set(opened)
+        followed: set[str] = set()
         for rule in opened:  # grows as it is walked
             for key, _ in rule.references:
-                new = [target for target in self.find(key) if target not in seen]
-                seen.update(new)
-                opened += new
+                if key not in followed:
+                    followed.add(key)
+                    opened += [target for target in self.find(key) if target not in seen]
+                    seen.update(self.find(key))
         return opened
 
     def unknown(self, name: str) -> str:
@@ -113,7 +120,7 @@ class Rulebook:
 
         name = bare(name)
         if not self:
-            return f"No rule {name}. {self.problems[0] if self.problems else NO_RULES}"
+            return f"{name} is unknown. {self.problems[0] if self.problems else NO_RULES}"
         if clashing := self._spellings(self._numbers(name)):
             return f"{name} could mean {' or '.join(clashing)}. Give the key as it is written."
         if name.startswith("@"):

@@ -62,6 +62,13 @@ def test_a_block_follows_the_files_line_ends_and_spares_what_surrounds_it(tmp_pa
     assert not put_block(file, "a", "x\ny")
 
 
+def test_markers_shown_in_a_code_fence_are_not_a_block():
+    example = f"\ufeff```\r\n{BEGIN}\r\nan example\r\n{END}\r\n```\r\n"
+    text = with_block(with_block(example, "a", "x", NAME), "a", "y", NAME)
+    assert text == f"{example}\r\n{BEGIN}\r\ny\r\n{END}\r\n"
+    assert without_block(text, "a", NAME) == example
+
+
 def test_removal_does_not_join_the_paragraphs_around_a_block():
     assert without_block(f"above\n\n{BEGIN}\nx\n{END}\nbelow\n", "a", NAME) == "above\n\nbelow\n"
 

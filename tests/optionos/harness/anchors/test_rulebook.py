@@ -75,7 +75,7 @@ def test_a_moment_opens_its_rules(repo):
     assert repo.keys("list", "@schema") == ["rule:migrations", "rule:backups"]
 
 
-@pytest.mark.parametrize("name", ["#rule:backups", "[#rule:backups]", "backups", "RULE:Backups"])
+@pytest.mark.parametrize("name", ["#rule:backups", "[#rule:backups]", "backups", "RULE:Backups", "backups,restore,"])
 def test_a_key_may_be_typed_in_several_ways(repo, name):
     repo.rules(RULES)
     assert repo.keys("get", name)[0] == "rule:backups"
@@ -106,7 +106,7 @@ def test_words_that_differ_in_their_i_are_different_keys(repo):
         ("@shema", "No moment @shema. Did you mean @schema?"),
         ("incident", "Did you mean @incident?"),
         ("qqqq", "`optionos anchor list`"),
-        ("", "`optionos anchor list`"),
+        ("#", "`optionos anchor list`"),
     ],
 )
 def test_an_unknown_key_is_an_error_that_suggests_the_nearest(repo, name, hint):
@@ -155,6 +155,12 @@ def test_line_ends_and_a_byte_order_mark_change_nothing(repo, newline):
     clean = repo.run("get", "@schema")
     repo.rules("\ufeff" + text.replace("\n", newline))
     assert repo.run("get", "@schema") == clean
+
+
+@pytest.mark.parametrize("gap", ["", "\t", "\u00a0", "\u3000"])
+def test_any_space_will_do_in_a_heading(repo, gap):
+    repo.rules(f"##{gap}[tested]{gap}[#rule:a]{gap}[@x]{gap}When")
+    assert repo.run("list").out.startswith("[#rule:a] [tested] [@x] When ")
 
 
 def test_an_edit_shows_at_once_even_with_the_same_size_and_time(repo):
