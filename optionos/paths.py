@@ -1,6 +1,7 @@
 """Where optionOS keeps things. Hooks import this, so it loads next to nothing."""
 
 import os
+import sys
 from pathlib import Path
 
 
@@ -8,6 +9,9 @@ def data_home() -> Path:
     """Everything the user stores. It may not exist yet."""
     if home := os.environ.get("OPTIONOS_HOME"):
         return Path(home).expanduser().absolute()
+    if sys.platform != "win32":  # importing platformdirs would double a hook's start-up
+        usual = "Library/Application Support" if sys.platform == "darwin" else ".local/share"
+        return Path(os.environ.get("XDG_DATA_HOME", "").strip() or Path.home() / usual) / "optionos"
     from platformdirs import user_data_path
 
     return user_data_path("optionos", appauthor=False)

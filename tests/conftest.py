@@ -1,10 +1,18 @@
 import os
 import tempfile
 
+import django
+
 from optionos.paths import cache_home
 
-# Models are too large to fetch for every run, so the cache stays the user's. All else is temporary.
+# Models are too large to fetch for every run, so the caches stay the user's. All else is temporary.
 os.environ["OPTIONOS_CACHE"] = str(cache_home())
+os.environ.setdefault("UV_CACHE_DIR", str(cache_home().with_name("uv")))
 _scratch = tempfile.TemporaryDirectory(prefix="optionos-tests-")
 os.environ["OPTIONOS_HOME"] = os.path.join(_scratch.name, "data")
 os.environ["HOME"] = _scratch.name
+for _setting in ("REDIS_URL", "DATABASE_URL", "OPTIONOS_URL", "OPTIONOS_LLM_URL", "OPTIONOS_LLM_MODEL"):
+    os.environ.pop(_setting, None)
+
+os.environ["DJANGO_SETTINGS_MODULE"] = "optionos.settings"
+django.setup()

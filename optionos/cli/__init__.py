@@ -5,6 +5,7 @@ Only the one that is called gets imported, so that hooks start quickly.
 """
 
 import argparse
+import io
 import os
 import sys
 from importlib import import_module
@@ -30,9 +31,15 @@ COMMANDS = {
 }
 
 
+def help_formatter(prog: str) -> argparse.HelpFormatter:
+    return argparse.HelpFormatter(prog, width=100)  # asking the terminal for its width would import shutil
+
+
 def command_parser(name: str) -> argparse.ArgumentParser:
     module = import_module(f"optionos.cli.{'import_' if name == 'import' else name}")
-    parser = argparse.ArgumentParser(prog=f"optionos {name}", description=COMMANDS[name])
+    parser = argparse.ArgumentParser(
+        prog=f"optionos {name}", description=COMMANDS[name], formatter_class=help_formatter
+    )
     parser.set_defaults(run=module.run)
     module.add_arguments(parser)
     return parser
@@ -53,6 +60,8 @@ def main(argv: list[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
     if not argv or argv[0] not in COMMANDS:
         overview_parser().parse_args(argv or ["--help"])  # prints the help, the version or the error, and exits
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
     try:
         args = command_parser(argv[0]).parse_args(argv[1:])
         return args.run(args) or 0

@@ -1,0 +1,94 @@
+"""Storing a recording as it arrives. A recorder retries whatever was not confirmed, so each step is safe to repeat."""
+
+import hashlib
+import os
+import shutil
+from uuid import UUID
+
+import msgspec
+from django.db import transaction
+from django.utils import timezone
+
+from annotations.models import Mark, Recording, Screen
+from annotations.narration.images import screen_size
+from annotations.narration.shapes import Shape
+from optionos.errors import UserError
+from optionos.jobs.models import Job
+from optionos.jobs.queue import enqueue
+from optionos.storage import writing
+
+NARRATE = "optionos.narrate"
+MOST_AUDIO_BYTES = 4 * 2**30
+MOST_SCREENS = 1000
+MOST_MARKS_PER_SCREEN = 100
+
+
+class AudioGap(UserError):
+    """Earlier audio has not arrived."""
+
+
+def narrate_soon(recording: Recording) -> Job:
+    return enqueue(NARRATE, recording.pk)
+
+
+def add_audio(recording: Recording, offset: int, chunk: bytes) -> None:
+    """Append the part of `chunk` that is new. Chunks come in order, so words can never shift against marks."""
+    stored = recording.audio_bytes
+    if offset > stored:
+        raise AudioGap(f"The audio from byte {stored} to {offset} has not arrived.")
+    if offset + len(chunk) > MOST_AUDIO_BYTES:
+        raise UserError("A recording holds at most 4 GiB of audio. Finish this one and start another.")
+    recording.folder.mkdir(parents=True, exist_ok=True)
+    recording.audio_path.touch()
+    with recording.audio_path.open("r+b") as file:
+        file.seek(stored)
+        file.write(chunk[stored - offset :])
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def add_screen(recording: Recording, screen_id: UUID, at: float, image: bytes) -> Screen:
+    if known := recording.screens.filter(pk=screen_id).first():
+        return known
+    if recording.screens.count() >= MOST_SCREENS:
+        raise UserError(f"A recording holds at most {MOST_SCREENS} screens. Finish this one and start another.")
+    screen = Screen(id=screen_id, recording=recording, at=at, digest=hashlib.sha256(image).hexdigest())
+    with writing(screen.path) as partial:
+        partial.write_bytes(image)
+        with partial.open("rb") as file:
+            screen.width, screen.height = screen_size(file)
+    Screen.objects.bulk_create([screen], ignore_conflicts=True)
+    return screen
+
+
+@transaction.atomic
+def add_mark(screen: Screen, mark_id: UUID, shape: Shape, start: float | None, end: float | None) -> Mark:
+    if known := screen.marks.filter(pk=mark_id).first():
+        return known
+    if len(screen.live_marks) >= MOST_MARKS_PER_SCREEN:
+        raise UserError(f"A screen holds at most {MOST_MARKS_PER_SCREEN} marks.")
+    return screen.marks.create(
+        id=mark_id,
+        position=screen.marks.count(),
+        shape_data=msgspec.to_builtins(shape),
+        drawn_start=start,
+        drawn_end=end,
+    )
+
+
+@transaction.atomic
+def finish(recording: Recording, clock_seconds: float | None = None) -> Job:
+    """End the recording with whatever has arrived. What arrives later is added to its guide."""
+    recording.ended_at = recording.ended_at or timezone.now()
+    recording.clock_seconds = clock_seconds or recording.clock_seconds
+    recording.save(update_fields=["ended_at", "clock_seconds"])
+    return narrate_soon(recording)
+
+
+@transaction.atomic
+def destroy(recording: Recording) -> None:
+    """Remove a recording and its files for good."""
+    folder = recording.folder
+    Job.objects.filter(subject=recording.pk).delete()
+    recording.delete()
+    transaction.on_commit(lambda: shutil.rmtree(folder, ignore_errors=True))

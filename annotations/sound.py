@@ -1,0 +1,85 @@
+"""Parts of a recording's audio, made on demand: clips to publish, and excerpts and waveforms for the editor."""
+
+import hashlib
+import io
+import wave
+from collections.abc import Iterator
+from pathlib import Path
+
+import av
+import numpy as np
+from numpy.typing import NDArray
+
+from annotations.models import Recording
+from annotations.narration.audio import read_audio
+from annotations.narration.values import Span
+from optionos.storage import writing
+
+RATE = 24_000
+FADE = RATE // 200  # a cut through a wave clicks
+Samples = NDArray[np.float32]
+
+
+def samples_of(recording: Recording, span: Span) -> Samples:
+    """Exactly the span's length, with silence where the audio ends early."""
+    samples = np.zeros(round((span.end - span.start) * RATE), np.float32)
+    filled = 0
+    for block in read_audio(str(recording.audio_path), RATE, span.start, span.end):
+        fitting = block[: len(samples) - filled]
+        samples[filled : filled + len(fitting)] = fitting
+        filled += len(fitting)
+    return samples
+
+
+def _faded(recording: Recording, pieces: list[Span]) -> Iterator[Samples]:
+    for piece in pieces:
+        samples = samples_of(recording, piece)
+        if len(samples) > 2 * FADE:
+            ramp = np.linspace(0, 1, FADE, dtype=np.float32)
+            samples[:FADE] *= ramp
+            samples[-FADE:] *= ramp[::-1]
+        if len(samples):
+            yield samples
+
+
+def clip_path(recording: Recording, pieces: list[Span]) -> Path:
+    digest = hashlib.sha256(repr((recording.pk, [(piece.start, piece.end) for piece in pieces])).encode()).hexdigest()
+    return recording.folder / "derived" / f"{digest[:20]}.mp3"
+
+
+def make_clip(recording: Recording, pieces: list[Span]) -> Path:
+    """The pieces end to end. MP3 at a constant rate plays in every browser and seeks exactly."""
+    path = clip_path(recording, pieces)
+    if path.exists():
+        return path
+    with writing(path) as partial, av.open(str(partial), "w") as container:
+        stream = container.add_stream("mp3", rate=RATE, layout="mono")
+        assert isinstance(stream, av.AudioStream)
+        stream.bit_rate = 48_000
+        for samples in _faded(recording, pieces):
+            frame = av.AudioFrame.from_ndarray(samples.clip(-1, 1)[np.newaxis], format="fltp", layout="mono")
+            frame.sample_rate = RATE
+            container.mux(stream.encode(frame))
+        container.mux(stream.encode(None))
+    return path
+
+
+def excerpt_wav(recording: Recording, span: Span) -> bytes:
+    buffer = io.BytesIO()
+    with wave.open(buffer, "wb") as file:
+        file.setparams((1, 2, RATE, 0, "NONE", ""))
+        for samples in _faded(recording, [span]):
+            file.writeframes((samples.clip(-1, 1) * 32767).astype("<i2").tobytes())
+    return buffer.getvalue()
+
+
+def waveform_svg(recording: Recording, span: Span) -> str:
+    step = RATE // 12
+    samples = samples_of(recording, span)
+    bars = np.abs(samples[: len(samples) // step * step]).reshape(-1, step).max(axis=1)
+    heights = 0.6 + 46 * bars / bars.max(initial=0.05)
+    path = "".join(f"M{place}.5 {50 - height:.1f}v{2 * height:.1f}" for place, height in enumerate(heights))
+    return (
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {len(samples) / step:.2f} 100" '
+        f'preserveAspectRatio="none"><path d="{path}" stroke="#8b8892" stroke-width=".6"/></svg>'
+    )

@@ -1,0 +1,58 @@
+"""A recording's pictures and sound, for its owner."""
+
+from uuid import UUID
+
+import av
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse
+from django.http.response import HttpResponseBase
+from django.views.decorators.cache import cache_control
+from django.views.decorators.http import require_safe
+
+from annotations.access import own_recording, own_screen
+from annotations.narration.values import Span
+from annotations.pictures import Size, make_picture
+from annotations.sound import excerpt_wav, waveform_svg
+from optionos.errors import UserError
+from optionos.requests import query
+from optionos.serving import send_file
+
+LONGEST_EXCERPT = 2 * 3600
+SUFFIXES = {"matroska": "webm", "mov": "m4a"}
+
+
+@require_safe
+def picture(request: HttpRequest, screen_id: UUID, size: Size) -> HttpResponseBase:
+    return send_file(request, make_picture(own_screen(request, screen_id), size))
+
+
+def _span(request: HttpRequest) -> Span:
+    span = query(request, Span)
+    if not 0 <= span.start < span.end <= min(span.start + LONGEST_EXCERPT, 1e6):
+        raise UserError("An excerpt ends after it starts, and lasts two hours at most.")
+    return span
+
+
+@require_safe
+def excerpt(request: HttpRequest, recording_id: UUID) -> HttpResponse:
+    return HttpResponse(excerpt_wav(own_recording(request, recording_id), _span(request)), content_type="audio/wav")
+
+
+@require_safe
+@cache_control(private=True, max_age=3600)
+def waveform(request: HttpRequest, recording_id: UUID) -> HttpResponse:
+    drawing = waveform_svg(own_recording(request, recording_id), _span(request))
+    return HttpResponse(drawing, content_type="image/svg+xml")
+
+
+@require_safe
+def original_audio(request: HttpRequest, recording_id: UUID) -> HttpResponseBase:
+    recording = own_recording(request, recording_id)
+    if not recording.audio_bytes:
+        raise Http404
+    try:
+        with av.open(str(recording.audio_path)) as container:
+            format_name = container.format.name.split(",")[0]
+    except av.FFmpegError:
+        format_name = "bin"
+    name = f"recording.{SUFFIXES.get(format_name, format_name)}"
+    return FileResponse(recording.audio_path.open("rb"), as_attachment=True, filename=name)

@@ -1,0 +1,115 @@
+"""From a draft in the database to the page that a reader would get."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from uuid import UUID
+
+from annotations.models import Screen
+from annotations.pictures import Size, make_picture, picture_path
+from annotations.sound import clip_path, make_clip
+from guides.badges import Scale, place_badges
+from guides.models import Block, Guide
+from guides.page import Clip, Figure, FigureMark, Markdown, Page, SpokenWord
+from guides.speech import ClipPlan, Transcript, plan_clip
+
+
+def anchor(kind: str, key: UUID) -> str:
+    """An address that survives reordering and renumbering."""
+    return f"{kind}-{key.hex[-10:]}"
+
+
+class Composer:
+    """Composes a guide. Pictures and clips are only named; `makers` writes each when it is wanted."""
+
+    def __init__(self, guide: Guide) -> None:
+        self.guide = guide
+        self.transcript = Transcript(guide.recording)
+        self.makers: dict[str, Callable[[], Path]] = {}
+
+    def page(self) -> Page:
+        guide = self.guide
+        return Page(
+            title=str(guide),
+            topic=guide.topic,
+            answers=guide.answers,
+            status=guide.get_status_display(),
+            language=guide.language,
+            editors=[(name, model) for name, model in guide.editors if name],
+            tags=[(name, definition) for name, definition in guide.tags if name],
+            blocks=[
+                self.figure(block, block.screen) if block.screen else Markdown(block.markdown)
+                for block in guide.live_blocks
+                if block.screen or block.markdown.strip()
+            ],
+        )
+
+    def maker_of(self, name: str) -> Callable[[], Path] | None:
+        """Find one file of the page without composing all of it."""
+        for screen in filter(None, (block.screen for block in self.guide.live_blocks)):
+            self._picture(screen, "page")
+            self._picture(screen, "full")
+            self._clip(screen, self._plan(screen))
+            if name in self.makers:
+                break
+        return self.makers.get(name)
+
+    def _plan(self, screen: Screen) -> ClipPlan | None:
+        plan = plan_clip(self.transcript, screen)
+        return plan if self.guide.with_audio and plan.seconds else None
+
+    def figure(self, block: Block, screen: Screen) -> Figure:
+        plan = self._plan(screen)
+        return Figure(
+            anchor=anchor("figure", block.pk),
+            picture=self._picture(screen, "page"),
+            full_picture=self._picture(screen, "full"),
+            width=screen.width,
+            height=screen.height,
+            alt=block.alt or block.caption or block.card_title or "Screenshot",
+            marks=self._marks(screen, plan),
+            clip=self._clip(screen, plan),
+            card_title=block.card_title,
+            card_text=block.card_text,
+            takeaway=block.takeaway,
+            look_order=block.look_order,
+            caption=block.caption,
+        )
+
+    def _picture(self, screen: Screen, size: Size) -> str:
+        name = picture_path(screen, size).name
+        self.makers[name] = partial(make_picture, screen, size)
+        return name
+
+    def _clip(self, screen: Screen, plan: ClipPlan | None) -> Clip | None:
+        if plan is None:
+            return None
+        name = clip_path(screen.recording, plan.pieces).name
+        self.makers[name] = partial(make_clip, screen.recording, plan.pieces)
+        words = {place: self.transcript.words[place] for place in plan.shifts}
+        timed = [
+            SpokenWord(word.text, plan.time_of(at, word.start), plan.time_of(at, word.end))
+            for at, word in words.items()
+        ]
+        return Clip(name, round(plan.seconds, 2), timed)
+
+    def _marks(self, screen: Screen, plan: ClipPlan | None) -> list[FigureMark]:
+        marks, scale = screen.live_marks, Scale(screen.width, screen.height)
+        shapes = [mark.shape for mark in marks]
+        text = [word.rect for line in screen.text.lines for word in line]
+        wide, narrow = (
+            place_badges(shapes, text, scale, radius) for radius in (scale.wide_radius, scale.narrow_radius)
+        )
+        return [
+            FigureMark(
+                anchor=anchor("mark", mark.pk),
+                number=index + 1,
+                shape=shapes[index],
+                wide_badge=wide[index],
+                narrow_badge=narrow[index],
+                screen_text=mark.screen_text,
+                meaning=mark.meaning,
+                speech=plan.moment(mark.speech) if plan else None,
+            )
+            for index, mark in enumerate(marks)
+        ]

@@ -1,0 +1,74 @@
+"""Making a guide from a recording, and drafting its text again when what it rests on changes."""
+
+from typing import Any
+
+import msgspec
+from django.dispatch import receiver
+
+from annotations.models import Recording
+from annotations.narration.drafting import draft_figure, draft_prose, draft_title
+from annotations.narration.values import Label
+from annotations.signals import narrated
+from guides.models import Block, Guide
+from guides.names import first_free, slug_of
+from guides.prose import as_markdown
+from guides.speech import WHOLE, Transcript
+
+
+def follow_title(guide: Guide) -> None:
+    """The address follows the title until someone has been given it."""
+    stem = slug_of(guide.title)
+    others = Guide.objects.filter(slug__startswith=stem).exclude(pk=guide.pk)
+    guide.draft(slug=first_free(stem, set(others.values_list("slug", flat=True))))
+
+
+@receiver(narrated)
+def draft_guide(recording: Recording, **_: Any) -> None:
+    defaults = {"owner_id": recording.owner_id, "slug": recording.pk.hex, "trashed_at": recording.trashed_at}
+    guide, _new = Guide.objects.select_for_update().get_or_create(recording=recording, defaults=defaults)
+    screens = list(recording.screens.prefetch_related("marks"))
+    blocks = list(guide.blocks.all())
+    shown = {block.screen_id for block in blocks}
+    pictures = {screen.digest for screen in screens if screen.speech or screen.live_marks or screen.pk in shown}
+    for screen in screens:
+        # Stepping through screenshots shows some twice, with nothing said or drawn.
+        passed_by = not (screen.speech or screen.live_marks) and screen.digest in pictures
+        if screen.pk not in shown and not passed_by:
+            pictures.add(screen.digest)
+            blocks.append(guide.blocks.create(screen=screen, position=len(blocks)))
+    if not blocks:
+        guide.blocks.create(position=0, is_transcript=True)
+    guide.draft(language=recording.language)
+    transcript = Transcript(recording)
+    redraft_title(guide, transcript)
+    for block in guide.live_blocks:
+        redraft_block(block, transcript)
+    guide.touch()
+
+
+def redraft_title(guide: Guide, transcript: Transcript) -> None:
+    if "title" in guide.corrected:
+        return
+    # Words over a deleted figure stay out of the title.
+    blocks = list(guide.live_blocks)
+    screens = [block.screen for block in blocks if block.screen]
+    spans = [WHOLE] if any(block.is_transcript for block in blocks) else [screen.speech for screen in screens]
+    guide.draft(title=draft_title(transcript.said(*spans), [screen.text for screen in screens], transcript.language))
+    follow_title(guide)
+
+
+def redraft_block(block: Block, transcript: Transcript) -> None:
+    if block.is_transcript:
+        block.draft(markdown=as_markdown(draft_prose(transcript.said(WHOLE), transcript.language)))
+    elif screen := block.screen:
+        marks = screen.live_marks
+        labels = [
+            Label(number, mark.shape, mark.screen_text, transcript.said(mark.speech))
+            for number, mark in enumerate(marks, 1)
+        ]
+        fields = msgspec.structs.asdict(
+            draft_figure(transcript.said(screen.speech), labels, screen.text, transcript.language, block.guide.title)
+        )
+        for mark, meaning in zip(marks, fields.pop("meanings"), strict=True):
+            mark.draft(meaning=meaning)
+        block.draft(**fields)

@@ -1,0 +1,57 @@
+"""What the editor shows of each block."""
+
+import json
+from typing import Any
+
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString
+
+from annotations.models import Screen
+from guides.composing import Composer
+from guides.models import Block
+from guides.prose import render_markdown
+from guides.rendering import figure_context, gaps_between
+from guides.speech import WHOLE, Transcript, spans_of, window_of
+
+
+def _words(transcript: Transcript, screen: Screen | None) -> SafeString:
+    shown = transcript.places(window_of(screen) if screen else WHOLE)
+    used = {place for span in (spans_of(screen) if screen else [WHOLE]) for place in transcript.places(span)}
+    marks = list(enumerate(screen.live_marks if screen else [], 1))
+    ties = [(number, transcript.places(mark.speech)) for number, mark in marks]
+
+    def span(place: int) -> SafeString:
+        word = transcript.words[place]
+        states = {
+            "tied": any(place in places for _, places in ties),
+            "beyond": place not in used,
+            "cut": word.cut,
+            "doubtful": word.doubtful and place in used,
+        }
+        return format_html(
+            '<span class="word {}" data-word="{}" data-start="{}" data-end="{}" data-opens="{}" title="{}">{}</span>',
+            " ".join(name for name, holds in states.items() if holds),
+            word.pk,
+            word.start,
+            word.end,
+            " ".join(str(number) for number, places in ties if places and places[0] == place),
+            f"Heard as “{word.heard}”" if word.heard != word.text else "",
+            word.text,
+        )
+
+    gaps = gaps_between([transcript.words[place].text for place in shown])
+    return format_html_join("", "{}{}", zip(gaps, map(span, shown), strict=False))
+
+
+def block_context(composer: Composer, block: Block) -> dict[str, Any]:
+    screen = block.screen
+    if screen is None:
+        words = _words(composer.transcript, None) if block.is_transcript else ""
+        return {"block": block, "html": render_markdown(block.markdown, []), "words": words}
+    figure = composer.figure(block, screen)
+    labels = [
+        {"mark": mark, "shown": shown, "shape": json.dumps(mark.shape_data)}
+        for mark, shown in zip(screen.live_marks, figure.marks, strict=True)
+    ]
+    words = _words(composer.transcript, screen)
+    return figure_context(figure) | {"block": block, "labels": labels, "words": words, "window": window_of(screen)}

@@ -1,0 +1,102 @@
+import uuid
+from pathlib import Path
+
+import msgspec
+from django.conf import settings
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+
+from annotations.models import Correctable, Recording, Screen
+from guides.page import Page
+
+
+class Guide(Correctable):
+    class Status(models.TextChoices):
+        DRAFT = "draft"
+        EXPERIMENTAL = "experimental"
+        IN_USE = "in-use", "In use"
+        RETIRED = "retired"
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, on_delete=models.PROTECT)
+    recording = models.OneToOneField(Recording, related_name="guide", on_delete=models.PROTECT)
+    slug = models.SlugField(max_length=80, unique=True)
+    title = models.CharField(max_length=300, blank=True)
+    topic = models.CharField(max_length=300, blank=True)  # the question it belongs under
+    answers = models.CharField(max_length=300, blank=True)  # the reader's question
+    status = models.CharField(max_length=20, choices=Status, default=Status.DRAFT)
+    language = models.CharField(max_length=8, blank=True)
+    editors = models.JSONField(default=list, blank=True)  # [name, model] pairs
+    tags = models.JSONField(default=list, blank=True)  # [name, definition] pairs
+    with_audio = models.BooleanField(default=True)
+    changed_at = models.DateTimeField(default=timezone.now)
+    trashed_at = models.DateTimeField(null=True)
+    published = models.OneToOneField("Revision", null=True, related_name="+", on_delete=models.SET_NULL)
+
+    def __str__(self) -> str:
+        return self.title or "Untitled guide"
+
+    def get_absolute_url(self) -> str:
+        return reverse("published", args=[self.slug])
+
+    @property
+    def folder(self) -> Path:
+        """The pictures and clips of its revisions."""
+        return Path(settings.MEDIA_ROOT) / "guides" / str(self.pk)
+
+    @property
+    def live_blocks(self) -> "models.QuerySet[Block]":
+        return self.blocks.filter(trashed_at=None).prefetch_related("screen__marks", "screen__recording")
+
+    @property
+    def has_unpublished_changes(self) -> bool:
+        return self.published is not None and self.changed_at > self.published.current_at
+
+    def touch(self) -> None:
+        self._write({"changed_at": timezone.now()})
+
+
+class Block(Correctable):
+    """A figure when it has a screen, and Markdown when it has none."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    guide = models.ForeignKey(Guide, related_name="blocks", on_delete=models.CASCADE)
+    position = models.PositiveIntegerField()
+    trashed_at = models.DateTimeField(null=True)
+    markdown = models.TextField(blank=True, max_length=500_000)
+    is_transcript = models.BooleanField(default=False)  # Markdown drafted from a recording that has no screens
+    screen = models.ForeignKey(Screen, null=True, on_delete=models.PROTECT)
+    card_title = models.CharField(max_length=1000, blank=True)
+    card_text = models.TextField(blank=True, max_length=500_000)
+    takeaway = models.CharField(max_length=1000, blank=True)
+    look_order = models.CharField(max_length=1000, blank=True)
+    caption = models.CharField(max_length=1000, blank=True)
+    alt = models.CharField(max_length=1000, blank=True)
+
+    class Meta:
+        ordering = ["position"]
+
+    def __str__(self) -> str:
+        return self.card_title or self.markdown[:40]
+
+
+class Revision(models.Model):
+    """A frozen copy of a guide. It needs nothing but its document and the guide's folder."""
+
+    guide = models.ForeignKey(Guide, related_name="revisions", on_delete=models.CASCADE)
+    number = models.PositiveIntegerField()
+    created_at = models.DateTimeField(auto_now_add=True)
+    current_at = models.DateTimeField()  # the last time the draft was known to match it
+    document = models.TextField()
+
+    class Meta:
+        ordering = ["number"]
+        constraints = [models.UniqueConstraint(fields=["guide", "number"], name="one_revision_per_number")]
+
+    def __str__(self) -> str:
+        return f"Revision {self.number}"
+
+    @property
+    def page(self) -> Page:
+        return msgspec.json.decode(self.document, type=Page)

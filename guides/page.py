@@ -1,0 +1,69 @@
+"""A guide as readers get it. Revisions store this as JSON, so a change here must keep old documents readable."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from annotations.narration.shapes import Point, Shape
+from annotations.narration.values import Span
+
+
+class SpokenWord(Struct):
+    text: str
+    start: float
+    end: float
+
+
+class FigureMark(Struct):
+    anchor: str
+    number: int
+    shape: Shape
+    wide_badge: Point
+    narrow_badge: Point  # on a phone a badge covers more of the picture, so it has a place of its own
+    screen_text: str
+    meaning: str
+    speech: Span | None  # seconds into the figure's clip
+
+
+class Clip(Struct):
+    file: str
+    seconds: float
+    words: list[SpokenWord]
+
+
+class Figure(Struct, tag="figure"):
+    anchor: str
+    picture: str
+    full_picture: str
+    width: int
+    height: int
+    alt: str
+    marks: list[FigureMark]
+    clip: Clip | None
+    card_title: str
+    card_text: str
+    takeaway: str
+    look_order: str
+    caption: str
+
+
+class Markdown(Struct, tag="markdown"):
+    source: str
+
+
+class Page(Struct, kw_only=True):
+    version: Literal[1] = 1
+    title: str
+    topic: str
+    answers: str
+    status: str
+    language: str
+    editors: list[tuple[str, str]]
+    tags: list[tuple[str, str]]
+    blocks: list[Figure | Markdown]
+
+    @property
+    def files(self) -> set[str]:
+        figures = [block for block in self.blocks if isinstance(block, Figure)]
+        pictures = {name for figure in figures for name in (figure.picture, figure.full_picture)}
+        return pictures | {figure.clip.file for figure in figures if figure.clip}

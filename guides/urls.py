@@ -1,0 +1,23 @@
+from django.urls import path
+
+from guides.views import editor, library, publishing, reading, recording
+
+urlpatterns = [
+    path("", library.library, name="library"),
+    path("trash/", library.trash, name="trash"),
+    path("sample", recording.try_sample, name="sample"),
+    path("recordings/<uuid:recording_id>/", recording.recording, name="recording"),
+    path("recordings/<uuid:recording_id>/finish", recording.finish, name="finish-recording"),
+    path("recordings/<uuid:recording_id>/trash", library.set_trashed, {"trashed": True}, name="move-to-trash"),
+    path("recordings/<uuid:recording_id>/restore", library.set_trashed, {"trashed": False}, name="restore"),
+    path("recordings/<uuid:recording_id>/destroy", library.destroy, name="destroy"),
+    path("guides/<uuid:guide_id>/", editor.editor, name="editor"),
+    path("guides/<uuid:guide_id>/edit", editor.edit, name="edit"),
+    path("guides/<uuid:guide_id>/publishing", publishing.status, name="publishing"),
+    path("guides/<uuid:guide_id>/publish", publishing.publish, name="publish"),
+    path("guides/<uuid:guide_id>/unpublish", publishing.unpublish, name="unpublish"),
+    path("guides/<uuid:guide_id>/preview/", reading.preview, name="preview"),
+    path("guides/<uuid:guide_id>/preview/media/<str:name>", reading.preview_file),
+    path("g/<slug:slug>/", reading.published, name="published"),
+    path("g/<slug:slug>/media/<str:name>", reading.published_file),
+]

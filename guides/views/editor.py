@@ -1,0 +1,62 @@
+from typing import Any, cast
+from uuid import UUID
+
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST, require_safe
+
+from annotations.capture import NARRATE
+from annotations.narration.languages import LANGUAGES
+from guides.access import own_guide
+from guides.composing import Composer
+from guides.drafting import redraft_block, redraft_title
+from guides.editing import block_context
+from guides.edits import Edit
+from guides.models import Block, Guide
+from guides.views.publishing import publishing_context
+from guides.views.recording import choices_context
+from optionos.jobs.queue import job_of
+from optionos.requests import json_body
+
+BLANK_PAIR = ["", ""]
+
+
+def _context(guide: Guide, composer: Composer, blocks: list[Block]) -> dict[str, Any]:
+    return {
+        "guide": guide,
+        "statuses": Guide.Status.choices,
+        "languages": sorted(LANGUAGES.items(), key=lambda language: language[1]),
+        "editors": [*guide.editors, BLANK_PAIR],
+        "tags": [*guide.tags, BLANK_PAIR],
+        "blocks": [block_context(composer, block) for block in blocks],
+    }
+
+
+@require_safe
+def editor(request: HttpRequest, guide_id: UUID) -> HttpResponse:
+    guide = own_guide(request, guide_id)
+    job = job_of(NARRATE, guide.recording_id)
+    if job and job.pending:
+        return redirect("recording", guide.recording_id)
+    composer = Composer(guide)
+    context = _context(guide, composer, list(guide.live_blocks)) | choices_context(guide.recording)
+    context |= {"narration": job, "silent": not composer.transcript.words}
+    return render(request, "guides/editor.html", context | publishing_context(guide))
+
+
+@require_POST
+def edit(request: HttpRequest, guide_id: UUID) -> HttpResponse:
+    """Apply one edit, and answer with the parts of the editor that it changed."""
+    change = json_body(request, cast(type[Edit], Edit))
+    with transaction.atomic():
+        guide = own_guide(request, guide_id, lock=True)
+        changed = change.apply(guide)
+        composer = Composer(guide)
+        for block in changed.blocks:
+            redraft_block(block, composer.transcript)
+        if changed.words:
+            redraft_title(guide, composer.transcript)
+        guide.touch()
+    shown = guide.live_blocks if changed.order else guide.live_blocks.filter(pk__in=[b.pk for b in changed.blocks])
+    return render(request, "guides/edited.html", _context(guide, composer, list(shown)) | {"whole": changed.order})

@@ -1,0 +1,51 @@
+import argparse
+import sys
+import threading
+import webbrowser
+
+from waitress import create_server
+
+from optionos.address import DEFAULT_PORT, remember_port
+from optionos.errors import UserError
+from optionos.startup import start_django
+
+LARGEST_REQUEST = 128 * 2**20
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--port", type=int, default=DEFAULT_PORT, help="default: %(default)s; 0 picks a free one")
+    parser.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: %(default)s)")
+    parser.add_argument("--no-browser", action="store_true", help="print the sign-in link without opening it")
+
+
+def run(args: argparse.Namespace) -> None:
+    if not 0 <= args.port <= 65535:
+        raise UserError(f"{args.port} is no port. Give a number from 0 to 65535.")
+    start_django()
+
+    from django.conf import settings
+
+    from optionos.accounts.links import new_link, the_owner
+    from optionos.jobs.worker import start_worker, until_stopped
+    from optionos.wsgi import application
+
+    try:
+        server = create_server(
+            application, host=args.host, port=args.port, threads=8, max_request_body_size=LARGEST_REQUEST
+        )
+    except (OSError, ValueError) as error:
+        raise UserError(
+            f"Cannot listen on {args.host}:{args.port}: {error}. "
+            "If optionOS is already running, `optionos link` signs you in; otherwise choose another --port."
+        ) from error
+    remember_port(getattr(server, "effective_port", args.port))
+    if not settings.REDIS_URL:
+        start_worker()
+
+    owner = the_owner()
+    print(f"optionOS keeps its data in {settings.DATA_HOME}. Ctrl-C stops it. Sign in here:", file=sys.stderr)
+    print(new_link(owner), flush=True)
+    if not args.no_browser:
+        # Other users of the machine can read a browser's command line, so this link works once.
+        threading.Thread(target=webbrowser.open, args=[new_link(owner, single_use=True)], daemon=True).start()
+    until_stopped(server.run)

@@ -1,0 +1,35 @@
+from django.db import models
+
+
+class Job(models.Model):
+    """Work owed. This table is the truth; the broker only rings the doorbell.
+
+    There is one row for each task and subject, so the same work never runs twice at once.
+    """
+
+    class State(models.TextChoices):
+        WAITING = "waiting"
+        RUNNING = "running"
+        DONE = "done"
+        FAILED = "failed"
+
+    task = models.CharField(max_length=100)
+    subject = models.UUIDField()
+    state = models.CharField(max_length=10, choices=State, default=State.WAITING, db_index=True)
+    requests = models.PositiveIntegerField(default=1)  # one made during a run means another run
+    attempts = models.PositiveIntegerField(default=0)
+    holder = models.UUIDField(null=True)
+    due_at = models.DateTimeField()  # running: the lease ends; waiting: ring again
+    message = models.TextField(default="")
+    progress = models.FloatField(null=True)
+    error = models.TextField(default="")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["task", "subject"], name="one_job_per_subject")]
+
+    def __str__(self) -> str:
+        return f"{self.task} {self.subject}"
+
+    @property
+    def pending(self) -> bool:
+        return self.state in (Job.State.WAITING, Job.State.RUNNING)

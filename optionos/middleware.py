@@ -1,0 +1,35 @@
+from collections.abc import Callable
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils.deprecation import MiddlewareMixin
+
+from optionos.errors import UserError
+
+View = Callable[[HttpRequest], HttpResponse]
+
+
+def keep_to_this_origin(get_response: View) -> View:
+    """Other sites cannot embed what we serve, and nothing is cached unless its view says so."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        response = get_response(request)
+        response.headers["Cross-Origin-Resource-Policy"] = "same-origin"
+        response.headers.setdefault("Cache-Control", "private, no-cache")
+        return response
+
+    return middleware
+
+
+def refusal(request: HttpRequest, title: str, message: str, status: int) -> HttpResponse:
+    """A page for a person, and the bare sentence for a script, which shows it in place."""
+    if "text/html" in request.headers.get("Accept", ""):
+        return render(request, "refusal.html", {"title": title, "message": message}, status=status)
+    return HttpResponse(message, status=status, content_type="text/plain; charset=utf-8")
+
+
+class ShowUserErrors(MiddlewareMixin):
+    def process_exception(self, request: HttpRequest, exception: Exception) -> HttpResponse | None:
+        if isinstance(exception, UserError):
+            return refusal(request, "That did not work", str(exception), 400)
+        return None

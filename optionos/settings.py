@@ -1,0 +1,131 @@
+"""Django's settings. The environment variables read here are described in docs/configuration.md."""
+
+import hashlib
+import os
+import secrets
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import dj_database_url
+from filelock import FileLock
+
+from optionos.errors import UserError
+from optionos.paths import make_data_home
+from optionos.storage import writing
+
+DATA_HOME = make_data_home()
+MEDIA_ROOT = DATA_HOME / "media"
+
+# A wheel carries templates and static files inside the package; a checkout has them beside it.
+_package = Path(__file__).parent
+ASSETS = _package if (_package / "templates").is_dir() else _package.parent
+
+
+def _secret_key() -> str:
+    file = DATA_HOME / "secret-key"
+    with FileLock(DATA_HOME / "secret-key.lock", timeout=10):
+        if not file.exists():
+            with writing(file) as partial:
+                partial.write_text(secrets.token_urlsafe(48))
+    return file.read_text()
+
+
+def _database() -> dj_database_url.DBConfig:
+    if url := os.environ.get("DATABASE_URL"):
+        if urlsplit(url).scheme not in ("postgres", "postgresql"):
+            raise UserError("DATABASE_URL must start with postgresql://. Unset it to use the built-in database.")
+        return dj_database_url.parse(url, conn_max_age=60, conn_health_checks=True)
+    return {
+        "ENGINE": "django.db.backends.sqlite3",
+        "NAME": str(DATA_HOME / "optionos.sqlite3"),
+        "CONN_MAX_AGE": None,
+        "OPTIONS": {
+            "transaction_mode": "IMMEDIATE",
+            "timeout": 20,
+            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+        },
+    }
+
+
+SECRET_KEY = _secret_key()
+DATABASES = {"default": _database()}
+REDIS_URL = os.environ.get("REDIS_URL", "")
+SITE_URL = os.environ.get("OPTIONOS_URL", "").rstrip("/")
+
+INSTALLED_APPS = [
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "django_htmx",
+    "optionos.accounts",
+    "optionos.jobs",
+    "annotations",
+    "guides",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "optionos.middleware.keep_to_this_origin",
+    "csp.middleware.CSPMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "optionos.accounts.middleware.SignInRequired",
+    "django_htmx.middleware.HtmxMiddleware",
+    "optionos.middleware.ShowUserErrors",
+]
+ROOT_URLCONF = "optionos.urls"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [ASSETS / "templates"],
+        "OPTIONS": {
+            "context_processors": ["django.template.context_processors.request"],
+            "libraries": {"wording": "optionos.wording"},
+        },
+    }
+]
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+USE_I18N = False
+TIME_ZONE = "UTC"
+
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [ASSETS / "static"]
+WHITENOISE_USE_FINDERS = True  # no collectstatic step
+WHITENOISE_MAX_AGE = 0
+WHITENOISE_ALLOW_ALL_ORIGINS = False
+
+# Checking the Host header is what stops another site from reaching a loopback server by DNS rebinding.
+ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", *filter(None, [urlsplit(SITE_URL).hostname])]
+CSRF_TRUSTED_ORIGINS = [SITE_URL] if SITE_URL else []
+# Browsers share cookies between ports, so any local server could overwrite a CSRF cookie or clash with a plain name.
+CSRF_USE_SESSIONS = True
+SESSION_COOKIE_NAME = f"optionos_{hashlib.sha256(SECRET_KEY.encode()).hexdigest()[:8]}"
+SESSION_COOKIE_AGE = 365 * 24 * 3600
+SESSION_COOKIE_SECURE = SITE_URL.startswith("https:")
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        "default-src": ["'self'"],
+        "img-src": ["'self'", "blob:", "data:", "https:"],  # https: for images that an author's Markdown names
+        "media-src": ["'self'", "blob:"],
+        "base-uri": ["'none'"],
+        "object-src": ["'none'"],
+        "form-action": ["'self'"],
+        "frame-ancestors": ["'none'"],
+    }
+}
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {
+        "django": {"handlers": [], "level": "ERROR"},
+        "django.security.DisallowedHost": {"level": "CRITICAL"},
+        "waitress.queue": {"level": "ERROR"},
+    },
+}

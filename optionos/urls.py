@@ -1,0 +1,12 @@
+from django.urls import include, path
+
+from optionos import views
+from optionos.accounts.views import sign_in
+
+urlpatterns = [
+    path("healthz", views.health),
+    path("sign-in/<str:token>", sign_in, name="sign-in"),
+    path("", include("annotations.urls")),
+    path("", include("guides.urls")),
+]
+handler404 = views.not_found

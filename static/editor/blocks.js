@@ -1,0 +1,42 @@
+// Typing into fields, and adding, moving and deleting blocks.
+
+import { save, saveSoon } from "./saving.js";
+import { blockOf } from "./selection.js";
+import { tell } from "./toast.js";
+
+/** @param {HTMLInputElement} field */
+export function typeInto(field) {
+  const type = field.dataset.edit;
+  let { value } = field;
+  if (type === "audio") value = field.checked;
+  if (type === "pairs") {
+    const rows = [...field.closest(".pairs").querySelectorAll(".pair")];
+    value = rows.map((row) => [...row.children].map((input) => input.value));
+  }
+  const [block, mark] = [blockOf(field)?.dataset.block, field.closest(".label-row")?.dataset.id];
+  saveSoon({ type, name: field.name, value, block, mark }, field);
+}
+
+const idOf = (slot) => slot?.dataset.block ?? null;
+const move = (slot, after) => save({ type: "move-block", block: idOf(slot), after: idOf(after) });
+
+export const blockActions = {
+  async "add-markdown"(button) {
+    const block = crypto.randomUUID();
+    await save({ type: "add-markdown", block, after: idOf(blockOf(button)) });
+    document.getElementById(`markdown-${block}`)?.focus();
+  },
+  async "move-up"(button) {
+    await move(blockOf(button), blockOf(button).previousElementSibling.previousElementSibling);
+    button.scrollIntoView({ block: "nearest" });
+  },
+  async "move-down"(button) {
+    const next = blockOf(button).nextElementSibling;
+    if (next) await move(blockOf(button), next);
+    button.scrollIntoView({ block: "nearest" });
+  },
+  async "trash-block"(button) {
+    const edit = { type: "trash-block", block: idOf(blockOf(button)), trashed: true };
+    if (await save(edit)) tell("Deleted.", () => save({ ...edit, trashed: false }));
+  },
+};

@@ -1,0 +1,76 @@
+// The editor's wiring. The server renders every part of the page; these scripts send edits and show the selection.
+
+import { blockActions, typeInto } from "./blocks.js";
+import { nextDoubt, showDoubts } from "./doubts.js";
+import { arm, keyOnMark, markActions, pressOnPicture, showMarks } from "./marks.js";
+import { allSaved, isUnsaved } from "./saving.js";
+import { select, selection } from "./selection.js";
+import { tell, undoLast } from "./toast.js";
+import { keyOnEnd, pressOnWave, showWaves } from "./wave.js";
+import { clickOnWord, keyOnWords, showWords, survivingWords, wordActions } from "./words.js";
+
+const actions = { ...blockActions, ...markActions, ...wordActions };
+const on = (name, listener) => document.addEventListener(name, listener);
+
+on("selected", () => {
+  showMarks();
+  showWaves();
+  showWords();
+  showDoubts();
+});
+on("saved", () => select({ label: selection.label?.isConnected ? selection.label : null, words: survivingWords() }));
+on("refused", ({ detail }) => tell(detail));
+on("input", ({ target }) => target.dataset.edit && typeInto(target));
+
+on("focusin", ({ target }) => {
+  const anchor = target.dataset.mark ?? target.closest(".region")?.dataset.label ?? target.closest(".label-row")?.id;
+  if (anchor) select({ label: document.getElementById(anchor) });
+});
+
+on("pointerdown", (event) => {
+  if (event.button) return;
+  const [overlay, wave] = [event.target.closest(".overlay"), event.target.closest(".wave")];
+  if (overlay) pressOnPicture(event, overlay);
+  else if (wave) pressOnWave(event, wave);
+  else if (event.target.closest(".label-row")) select({ label: event.target.closest(".label-row") });
+});
+
+on("click", (event) => {
+  const { target } = event;
+  const button = target.closest("[data-action]");
+  if (button) actions[button.dataset.action](button, event);
+  else if (target.matches(".word")) clickOnWord(event);
+  else if (target.closest(".mark")) event.preventDefault(); // for readers it is a link
+  else if (target.closest("a[data-after-saves]")) afterSaves(event, () => target.click());
+});
+
+on("keydown", (event) => {
+  const { target, key } = event;
+  if (target.matches("input, textarea, select")) {
+    if (key === "Enter" && "line" in target.dataset && !event.isComposing) event.preventDefault();
+  } else if (event.ctrlKey || event.metaKey || event.altKey) {
+    if (key === "z") undoLast();
+  } else if (key === "Escape") {
+    arm(null);
+    select({ label: null, words: [] });
+  } else if (key === "n") nextDoubt();
+  else if (target.matches(".mark")) keyOnMark(event);
+  else if (target.matches(".words")) keyOnWords(event);
+  else if (target.matches(".end")) keyOnEnd(event);
+});
+
+/** Leaving and publishing wait for the last keystroke to be saved. */
+async function afterSaves(event, proceed) {
+  if (!isUnsaved()) return;
+  event.preventDefault();
+  if (await allSaved()) proceed();
+}
+on("submit", (event) => afterSaves(event, () => event.target.submit()));
+on("htmx:confirm", (event) => event.detail.verb === "post" && afterSaves(event, () => event.detail.issueRequest(true)));
+for (const name of ["htmx:sendError", "htmx:responseError"]) {
+  on(name, ({ detail }) => {
+    if (detail.requestConfig.verb === "post") tell(detail.xhr.responseText || "The server does not answer. Try again.");
+  });
+}
+
+select({});

@@ -1,0 +1,133 @@
+// Selecting spoken words, to correct, cut or confirm them, or to tie them to a mark.
+
+import { tieMark } from "./marks.js";
+import { play } from "./playing.js";
+import { save } from "./saving.js";
+import { blockOf, markOnly, select, selection, spanOf, spanOfWords, wordsWithin } from "./selection.js";
+
+const tools = document.getElementById("word-tools").content.firstElementChild.cloneNode(true);
+const input = tools.querySelector("input");
+/** Where a selection by keyboard or Shift-click grows from, and where it has got to. */
+let [anchor, head] = [null, null];
+/** The words that the input is about, and its text before any typing. */
+let correcting = { ids: [], text: "" };
+
+const idsOf = (words) => words.map((word) => Number(word.dataset.word));
+const allCut = (words) => words.every((word) => word.classList.contains("cut"));
+const change = (fields) => save({ type: "words", words: idsOf(selection.words), ...fields });
+
+function textOf(words) {
+  const range = new Range();
+  range.setStartBefore(words[0]);
+  range.setEndAfter(words.at(-1));
+  return range.toString();
+}
+
+function commitCorrection() {
+  if (input.value === correcting.text) return;
+  correcting.text = input.value;
+  save({ type: "words", words: correcting.ids, text: input.value });
+}
+
+function tieButton(label) {
+  const button = document.createElement("button");
+  const number = label.querySelector(".number").textContent;
+  Object.assign(button, { className: "number", textContent: number, ariaLabel: `Tie to mark ${number}` });
+  Object.assign(button.dataset, { action: "tie-words", label: label.id });
+  return button;
+}
+
+export function showWords() {
+  const { label, words } = selection;
+  markOnly("of-mark", label ? wordsWithin(blockOf(label), spanOf(label)) : []);
+  markOnly("picked", words);
+  const ids = idsOf(words);
+  if (String(ids) !== String(correcting.ids)) commitCorrection();
+  if (!words.length) return tools.remove();
+
+  const speech = words[0].closest(".speech");
+  if (tools.parentElement !== speech) speech.append(tools);
+  if (input.value === correcting.text) input.value = (correcting = { ids, text: textOf(words) }).text;
+  const labels = [...blockOf(speech).querySelectorAll(".label-row")];
+  const ties = tools.querySelector(".ties");
+  if (String([...ties.children].map((button) => button.dataset.label)) !== String(labels.map(({ id }) => id))) {
+    ties.replaceChildren(...(labels.length ? ["Tie to"] : []), ...labels.map(tieButton));
+  }
+  tools.querySelector("[data-action=cut-words]").textContent = allCut(words) ? "Bring back" : "Cut";
+  tools.querySelector("[data-action=confirm-words]").hidden = !words.some((word) => word.matches(".doubtful"));
+}
+
+/** After a save, words can have merged. The selection keeps those that are left. */
+export function survivingWords() {
+  const block = tools.isConnected ? blockOf(tools) : null;
+  return correcting.ids.map((id) => block?.querySelector(`[data-word="${id}"]`)).filter(Boolean);
+}
+
+export function selectWords(first, last = first) {
+  [anchor, head] = [first, last];
+  const all = [...first.parentElement.children];
+  const [from, to] = [all.indexOf(first), all.indexOf(last)].sort((a, b) => a - b);
+  select({ words: all.slice(from, to + 1) });
+}
+
+export function typeCorrection() {
+  input.focus({ preventScroll: true });
+  input.select();
+}
+
+export function clickOnWord({ target, shiftKey, detail: clicks }) {
+  if (clicks === 1 && !getSelection().isCollapsed) return;
+  selectWords(shiftKey && target.parentElement.contains(anchor) ? anchor : target, target);
+  if (clicks === 2) typeCorrection();
+}
+
+/** Dragging over the words, or a long press on a phone, selects them as any text. */
+document.addEventListener("selectionchange", () => {
+  const range = getSelection().rangeCount ? getSelection().getRangeAt(0) : null;
+  const paragraph = range?.startContainer.parentElement?.closest(".words");
+  if (!paragraph || range.collapsed) return;
+  const words = [...paragraph.children].filter((word) => range.intersectsNode(word));
+  // A selection that only touches the edge of a word does not mean that word.
+  if (words[0]?.contains(range.startContainer) && range.startOffset === range.startContainer.length) words.shift();
+  if (words.at(-1)?.contains(range.endContainer) && range.endOffset === 0) words.pop();
+  if (words.length) selectWords(words[0], words.at(-1));
+});
+
+export function keyOnWords(/** @type {KeyboardEvent} */ event) {
+  const { key, target, shiftKey } = event;
+  const here = target.contains(selection.words[0]);
+  const label = /^[1-9]$/.test(key) && blockOf(target).querySelectorAll(".label-row")[key - 1];
+  if (key === "ArrowLeft" || key === "ArrowRight") {
+    const from = target.contains(head) && here ? head : null;
+    const next = from ? (key === "ArrowLeft" ? from.previousElementSibling : from.nextElementSibling) ?? from : target.firstElementChild;
+    getSelection().removeAllRanges();
+    selectWords(shiftKey && from && target.contains(anchor) ? anchor : next, next);
+  } else if (!here) return;
+  else if (key === "Enter") typeCorrection();
+  else if (key === " ") tools.querySelector(".play").click();
+  else if (key === "Delete" || key === "Backspace") wordActions["cut-words"]();
+  else if (label) tieTo(label);
+  else return;
+  event.preventDefault();
+}
+
+function tieTo(label) {
+  tieMark(label, spanOfWords(selection.words));
+  getSelection().removeAllRanges();
+  select({ label, words: [] });
+}
+
+input.addEventListener("blur", commitCorrection);
+input.addEventListener("keydown", ({ key, isComposing }) => {
+  if (isComposing || (key !== "Enter" && key !== "Escape")) return;
+  if (key === "Escape") input.value = correcting.text;
+  else if (input.value === correcting.text) change({});
+  tools.parentElement.querySelector(".words").focus({ preventScroll: true });
+});
+
+export const wordActions = {
+  "play-words": (button) => play(button, spanOfWords(selection.words)),
+  "confirm-words": () => change({}),
+  "cut-words": () => change({ cut: !allCut(selection.words) }),
+  "tie-words": (button) => tieTo(document.getElementById(button.dataset.label)),
+};
