@@ -1,5 +1,6 @@
 """The one renderer of a guide: the preview, the published page and the exports all come from here."""
 
+from itertools import pairwise
 from typing import Any
 
 from django.template.loader import render_to_string
@@ -20,7 +21,7 @@ LONG_GUIDE = 4  # entries from which a table of contents helps
 
 def gaps_between(texts: list[str]) -> list[str]:
     """What goes before each word: a space, or nothing in a script that has none."""
-    pairs = zip(texts, texts[1:], strict=False)
+    pairs = pairwise(texts)
     return ["", *(" " if len(join_words([left, right])) > len(left + right) else "" for left, right in pairs)]
 
 

@@ -7,6 +7,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from typing import NoReturn
 
 from django.db import DatabaseError, close_old_connections
@@ -42,10 +43,8 @@ def start_worker() -> threading.Thread:
 def until_stopped(run: Callable[[], object]) -> NoReturn:
     """Run until Ctrl-C or SIGTERM, then leave at once: jobs are durable, so none is waited for."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
+    with suppress(KeyboardInterrupt):
         run()
-    except KeyboardInterrupt:
-        pass
     hand_back(set(held_here))
     sys.stdout.flush()
     os._exit(0)
