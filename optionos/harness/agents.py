@@ -4,9 +4,11 @@ The files are in the work tree because that is where a client's sandbox lets an 
 since a file is only ever replaced whole. Every hook imports this module, so it loads little.
 """
 
+import errno
 import json
 import os
 import re
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -17,39 +19,168 @@ from optionos.harness.files import write_atomic
 
 FORMAT = 1
 PRIVATE = ".optionos"
-# A subagent shares its parent's session variable in Claude Code, so a hook names it in the first of these.
-ID_VARIABLES = ("OPTIONOS_AGENT", "CODEX_THREAD_ID", "CLAUDE_CODE_SESSION_ID")
+TERMINAL = "terminal"  # stands for a person, whose plan and goal go to the next agent that starts
+CLIENT_VARIABLES = ("CODEX_THREAD_ID", "CLAUDE_CODE_SESSION_ID", "CURSOR_CONVERSATION_ID")
+MOST_OPENED = 100
+LOCK_SECONDS = 45
+KEEP_SECONDS = 90 * 24 * 3600
 
 
-class State(TypedDict):
+class Step(TypedDict):
+    text: str
+    status: str  # pending, in_progress or completed, as in the clients' own plan tools
+    task: NotRequired[int]  # its number in Claude Code's task list
+
+
+class Progress(TypedDict):
+    steps: int
+    tool_calls: int | None
+    edits: int
+    files: int
+
+
+class Goal(TypedDict):
+    text: str
+    status: str  # active, or a key of goal.ENDINGS
+    note: str
+    started: float
+    since: float  # when it was set or last resumed: the allowances count from here
+    ended: float | None
+    most_seconds: int
+    most_turns: int
+    turns: int
+    idle_turns: int
+    progress: Progress | None
+
+
+class State(TypedDict, total=False):
     format: int
-    opened: NotRequired[list[str]]
+    client: str
+    transcript: str
+    started: float
+    steps: list[Step]
+    opened: list[str]
+    goal: Goal
+    forked: bool  # it has yet to take over from the session that it was forked from
+    owed: bool  # it was compacted, and has not had its continuation
+    compactions: int  # how many have been answered, for a client that does not announce them
+
+
+class Agent:
+    """One agent's state. `root` is the repository that it works in now; its file stays where it started."""
+
+    def __init__(self, root: Path, id: str) -> None:
+        if not re.fullmatch(r"\w[\w.-]{0,127}", id, re.ASCII):
+            raise UserError(f"{id[:80]!r} is not an agent's id. `optionos step show --all` lists the agents.")
+        self.root, self.id = root, id
+        files = (tree / PRIVATE / "agents" / f"{id}.json" for tree in ([root] if id == TERMINAL else work_trees(root)))
+        first = next(files)
+        self.file = first if os.path.exists(first) else next(filter(os.path.exists, files), first)
+
+    def read(self) -> State:
+        try:
+            state: State = json.loads(self.file.read_bytes())
+            newer = state["format"] > FORMAT
+        except FileNotFoundError:
+            return {"format": FORMAT}
+        except (ValueError, KeyError, TypeError):
+            raise UserError(f"{self.file} is damaged. Delete it, then set the steps and the goal again.") from None
+        if newer:
+            raise UserError(f"{self.file} was written by a later optionOS. Upgrade this one.")
+        return state
+
+    @contextmanager
+    def editing(self) -> Iterator[State]:
+        lock = self.lock(".lock")
+        try:
+            state = self.read()
+            before = json.dumps(state)
+            yield state
+            if (after := json.dumps(state)) != before:
+                write_atomic(self.file, after.encode(), mode=0o600)
+        finally:
+            os.close(lock)
+
+    def lock(self, suffix: str) -> int:
+        """Wait for one of this agent's locks. Closing the descriptor frees it, and so does the death of the process."""
+        import fcntl
+
+        try:
+            make_private(self.file.parents[1])
+            self.file.parent.mkdir(exist_ok=True)
+            lock = os.open(self.file.with_suffix(suffix), os.O_CREAT | os.O_RDWR | os.O_NOFOLLOW, 0o600)
+        except OSError as error:
+            if error.errno not in (errno.EROFS, errno.EACCES, errno.EPERM):
+                raise
+            raise UserError(
+                f"Cannot write in {self.file.parent}: {error.strerror}. In a sandbox, run optionos as a command of "
+                "its own, not in a chain or a script; `optionos doctor` checks that it is let through."
+            ) from None
+        deadline = time.monotonic() + LOCK_SECONDS
+        while time.monotonic() < deadline:
+            with suppress(BlockingIOError):
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                return lock
+            time.sleep(0.01)
+        os.close(lock)
+        raise UserError(f"Another process has held {self.file.with_suffix(suffix)} for {LOCK_SECONDS} s. End it.")
+
+    def forget(self) -> None:
+        for suffix in (".json", ".lock", ".parts", ".turn", ".rest"):
+            self.file.with_suffix(suffix).unlink(missing_ok=True)
+
+
+def work_trees(root: Path) -> Iterator[Path]:
+    """Where an agent now in `root` may have started: above it, or in a work tree of the installed repository."""
+    yield root
+    yield from (folder for folder in root.parents if os.path.exists(folder / ".git"))
+    if install := os.environ.get("OPTIONOS_INSTALL"):
+        git = Path(install).parent
+        yield git.parent
+        for link in git.glob("worktrees/*/gitdir"):
+            yield Path(os.path.normpath(link.parent / os.fsdecode(link.read_bytes()).strip())).parent
 
 
 def make_private(folder: Path) -> None:
     """Make a folder that git ignores in every work tree, with no line in the user's own ignore files."""
-    if not (folder / ".gitignore").exists():
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        (folder / ".gitignore").write_text("*\n")
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    ignore = folder / ".gitignore"
+    if not ignore.exists() or not ignore.stat().st_size:  # a process killed here leaves it empty
+        ignore.write_text("*\n")
 
 
-@contextmanager
-def editing(root: Path, agent: str) -> Iterator[State]:
-    import fcntl
-
-    make_private(root / PRIVATE)
-    file = root / PRIVATE / "agents" / f"{agent}.json"
-    file.parent.mkdir(exist_ok=True)
-    with file.with_suffix(".lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        state: State = json.loads(file.read_bytes()) if file.exists() else {"format": FORMAT}
-        yield state
-        write_atomic(file, json.dumps(state).encode(), mode=0o600)
+def caller(root: Path, id: str | None = None) -> Agent:
+    """The agent that runs this command."""
+    if id := id or os.environ.get("OPTIONOS_AGENT"):
+        return Agent(root, id)
+    agents = [Agent(root, id) for name in CLIENT_VARIABLES if (id := os.environ.get(name))]
+    if len(agents) > 1:  # one client was started from the shell of another, and inherited its variable
+        return max(agents, key=lambda agent: agent.read().get("started", 0))
+    return agents[0] if agents else Agent(root, TERMINAL)
 
 
-def record_opened(root: Path, keys: list[str]) -> None:
+def everyone(root: Path) -> list[Agent]:
+    """The agents of a repository, the one that changed last first."""
+    files = {file for tree in work_trees(root) for file in (tree / PRIVATE / "agents").glob("*.json")}
+    return [Agent(file.parents[2], file.stem) for file in sorted(files, key=os.path.getmtime, reverse=True)]
+
+
+def prune(root: Path) -> None:
+    """Once a day, delete the files of agents that have been still for months."""
+    stamp, now = root / PRIVATE / "pruned", time.time()
+    with suppress(FileNotFoundError):
+        if stamp.exists() and now - stamp.stat().st_mtime < 24 * 3600:
+            return
+        stamp.touch()
+        for file in (root / PRIVATE / "agents").glob("*.json"):
+            if now - file.stat().st_mtime > KEEP_SECONDS:
+                Agent(root, file.stem).forget()
+
+
+def record_opened(root: Path, keys: list[str], id: str | None = None) -> None:
     """Note the rules that the calling agent opened, so that they come back after a compaction."""
-    agent = next(filter(None, map(os.environ.get, ID_VARIABLES)), "")
-    if re.fullmatch(r"[\w-]+", agent):
-        with suppress(OSError, UserError), editing(root, agent) as state:
-            state["opened"] = list(dict.fromkeys([*state.get("opened", []), *keys]))
+    with suppress(OSError, UserError):  # reading rules has to work even where nothing can be written
+        agent = caller(root, id)
+        if agent.id != TERMINAL and not set(keys) <= set(agent.read().get("opened", [])):
+            with agent.editing() as state:
+                state["opened"] = list(dict.fromkeys([*state.get("opened", []), *keys]))[-MOST_OPENED:]

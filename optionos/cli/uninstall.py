@@ -1,0 +1,49 @@
+import argparse
+import json
+import os
+import shutil
+
+from optionos.harness.agents import PRIVATE
+from optionos.harness.clients import NAMES, client_named
+from optionos.harness.repository import root_of
+from optionos.harness.wiring import options
+from optionos.harness.wiring.installer import Installer
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    options.add_arguments(parser, "all that are installed")
+    parser.add_argument("--force", action="store_true", help="also remove what someone else installed and committed")
+
+
+def run(args: argparse.Namespace) -> None:
+    root = root_of(args)
+    installer = Installer(root)
+    clients = options.chosen(args) or [client_named(name) for name in NAMES]
+    installed = [client for client in installer.installed() if client in clients]
+    for client in clients if args.force else ():
+        installer.claim(client)
+    installer.remove(clients)
+    writes = list(installer.writes.values())
+    state = root / PRIVATE
+    drops_state = bool(installed or args.force) and not installer.installed() and state.is_dir()
+    if not args.dry_run:
+        installer.commit()
+        if drops_state:
+            shutil.rmtree(state)
+    left = [os.path.relpath(path, root) for path in installer.left]
+    if args.json:
+        changes = options.describe(writes, root) + ([{"path": PRIVATE, "action": "delete"}] if drops_state else [])
+        names = [client.name for client in installed]
+        print(
+            json.dumps({"root": str(root), "clients": names, "dry_run": args.dry_run, "changes": changes, "kept": left})
+        )
+        return
+    options.print_writes(writes, root, args.dry_run)
+    if drops_state:
+        print(f"{'would delete' if args.dry_run else 'deleted'} {PRIVATE}/ (the agents' steps and goals)")
+    for name in left:
+        print(f"kept {name}, which has been edited or lies outside the folder")
+    if not writes and not installed:
+        print(f"Nothing was installed from {root}. To remove what someone else committed, add --force.")
+    else:
+        print("\nNothing was changed." if args.dry_run else f"\nUninstalled from {root}.")

@@ -1,0 +1,46 @@
+"""Gemini CLI. It has no event after a compaction, so the continuation comes with the next tool result or prompt."""
+
+from pathlib import Path
+
+from optionos.harness.clients.base import HOOK_SECONDS, Client, Event, Json, group, launcher
+
+
+class Gemini(Client):
+    name = program = "gemini"
+    title = "Gemini CLI"
+    proven = (0, 72, 0)
+    signs = (".gemini", "GEMINI.md")
+    settings = ".gemini/settings.json"
+    instructions = "GEMINI.md"
+    project_variable = "GEMINI_PROJECT_DIR"
+    next_steps = ("Start it here and trust the folder. Allow optionos always when it first asks.",)
+    event_names = {
+        "BeforeAgent": "UserPromptSubmit",
+        "BeforeTool": "PreToolUse",
+        "AfterTool": "PostToolUse",
+        "AfterAgent": "Stop",
+    }
+    records_context = False
+
+    def hooks(self, command: str) -> dict[str, list[Json]]:
+        matchers = {"BeforeTool": "run_shell_command"}
+        return {
+            event: [group(command, matchers.get(event, ""), name="optionos", timeout=1000 * HOOK_SECONDS)]
+            for event in ("SessionStart", *self.event_names)
+        }
+
+    def replacing(self, tool_input: Json) -> Json:
+        return {"tool_input": tool_input}
+
+    def rewrite(self, event: Event, command: str) -> str:
+        from optionos.harness.clients.shell import rewrite
+
+        return rewrite(command, program=launcher(), agent=event.agent)  # its shell has no session id
+
+    def count_compactions(self, event: Event) -> int:
+        from optionos.harness.transcripts.state import read_state
+
+        return read_state(Path(event.transcript)).compactions if event.transcript else 0
+
+
+CLIENT = Gemini()

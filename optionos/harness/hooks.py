@@ -1,0 +1,234 @@
+"""What the harness does at each event of a client. Most events need nothing, so heavy imports wait until used."""
+
+import json
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from optionos.errors import UserError
+from optionos.harness import agents, stepper
+from optionos.harness import goal as goals
+from optionos.harness.agents import Agent, State
+from optionos.harness.clients.base import Client, Event, Reply
+from optionos.harness.repository import find_root
+
+HANDED_OVER = "The user set this in a terminal for you."
+FORK_WAIT_SECONDS = 3
+
+
+def answer(client: Client, payload: bytes, part: int | None = None) -> str:
+    """The reply to one event, as the client wants it. Nothing that goes wrong here may stop the agent."""
+    event, reply = Event({}), Reply()
+    try:
+        try:
+            fields = json.loads(payload)
+        except ValueError:
+            fields = None
+        if not isinstance(fields, dict):
+            raise UserError(f"Its input is not a JSON object. {client.title} runs this command; try `optionos doctor`.")
+        event = client.event(fields)
+        if event.name:
+            Hook(client, event, reply, part).run()
+    except Exception as error:
+        report(client, event, reply, error)
+    # A lone surrogate from a broken paste would make a client drop the whole reply.
+    encoded = client.encode(event, reply)
+    return json.dumps(encoded, ensure_ascii=False).encode(errors="replace").decode() if encoded else ""
+
+
+def report(client: Client, event: Event, reply: Reply, error: Exception) -> None:
+    from optionos.harness import failures
+
+    cause = str(error) if isinstance(error, UserError) else f"{type(error).__name__}: {error}."
+    reply.notice = f"The optionOS hook failed, and the agent goes on. {cause}"
+    with suppress(OSError):
+        log = failures.record(Path(event.cwd), f"{client.name} {event.own_name}: {cause}", error)
+        reply.notice += f" Logged in {log}."
+    print(reply.notice, file=sys.stderr)
+
+
+class Hook:
+    def __init__(self, client: Client, event: Event, reply: Reply, part: int | None) -> None:
+        self.client, self.event, self.reply, self.part = client, event, reply, part
+        self.root = find_root(Path(event.cwd))
+        if not event.agent:
+            raise UserError("Its input names no session.")
+        self.agent = Agent(self.root, event.agent)
+
+    def run(self) -> None:
+        match self.event.name:
+            case "SessionStart":
+                self.session_start()
+            case "PreToolUse":
+                self.before_tool()
+            case "PostToolUse":
+                self.after_tool()
+            case "UserPromptSubmit":
+                self.reply.context = self.late_continuation()
+            case "PostCompact":
+                self.compacted()
+            case "Stop" | "SubagentStop":
+                self.stopped()
+
+    def report(self, error: Exception) -> None:
+        report(self.client, self.event, self.reply, error)
+
+    def transcript(self) -> Path | None:
+        """The agent's own, never its parent's."""
+        if not self.event.transcript:
+            return None
+        from optionos.harness.transcripts.locate import agent_transcript
+
+        time.sleep(self.client.write_delay)
+        return agent_transcript(Path(self.event.transcript), self.event.subagent)
+
+    def session_start(self) -> None:
+        if self.part in (None, 1):
+            self.client.prepare_shell()
+        if self.part is None or self.event.source not in ("compact", "resume", "fork"):
+            self.reply.context = self.starting_context()
+        else:
+            from optionos.harness.clients import parts
+
+            occasion = json.dumps(self.event.fields, sort_keys=True)
+            self.reply.context = parts.take(self.agent, occasion, self.part, self.starting_context)
+
+    def starting_context(self) -> str:
+        source = self.event.source
+        try:
+            self.register()
+        except Exception as error:
+            self.report(error)
+        if source == "compact":
+            return self.continuation(self.transcript())
+        if source in ("resume", "fork"):
+            return self.missed_continuation()
+        from optionos.harness import continuation
+        from optionos.harness.anchors.rulebook import load
+
+        pieces = [self.client.greeting(self.event), *self.take_over_from_terminal()]
+        return "\n\n".join(filter(None, [*pieces, continuation.own_rules(load(self.root))]))
+
+    def register(self) -> None:
+        with self.agent.editing() as state:
+            state["client"] = self.client.name
+            if not self.event.subagent:
+                state["transcript"] = self.event.transcript
+            if self.event.source != "compact":
+                state["started"] = time.time()
+            if self.event.source == "fork":
+                state["forked"] = True
+            if state.pop("owed", False) and (goal := goals.pursued(state)):
+                goal["since"] = time.time()  # the deliberate stop reads like the human's in the transcript
+        agents.prune(self.root)
+
+    def take_over_from_terminal(self) -> list[str]:
+        terminal = Agent(self.root, agents.TERMINAL)
+        if not terminal.file.exists():
+            return []
+        from optionos.harness import continuation
+
+        with terminal.editing() as given, self.agent.editing() as state:  # one agent wins, of many that start at once
+            if goal := goals.pursued(given):
+                state["goal"] = goals.resumed({**goal, "ended": goal["started"]})
+            if stepper.active_text(given):
+                state["steps"] = given["steps"]
+            terminal.file.unlink(missing_ok=True)
+        pieces = [*continuation.goal_and_stepper(state), stepper.rules_page(self.root, state)]
+        return [HANDED_OVER, *pieces] if any(pieces) else []
+
+    def missed_continuation(self) -> str:
+        """A process can end between a compaction and its continuation."""
+        from optionos.harness.transcripts.state import read_state
+
+        if not self.event.transcript or not self.client.records_context:
+            return ""
+        history = Path(self.event.transcript)
+        if self.event.source == "fork" and not history.exists():
+            # Claude Code writes a fork's file later. Till then the original stands in for it, if that can be told.
+            original = self.client.fork_original(self.event)
+            if original is None or not read_state(original).awaits_cap:
+                return ""
+            self.inherit(original.stem)
+            return self.continuation(original)
+        return self.continuation(history) if read_state(history).awaits_cap else ""
+
+    def state(self) -> State:
+        """The agent's state. A fork first takes over from its original, as soon as its transcript names that."""
+        if not (state := self.agent.read()).get("forked"):
+            return state
+        from optionos.harness.transcripts.state import read_state
+
+        deadline = time.monotonic() + FORK_WAIT_SECONDS
+        while True:
+            session = read_state(Path(self.event.transcript)).session
+            if (session and session.parent) or time.monotonic() > deadline:
+                self.inherit(session.parent if session else "")
+                return self.agent.read()
+            time.sleep(0.1)
+
+    def inherit(self, original: str) -> None:
+        given = Agent(self.root, original).read() if original else {}
+        with self.agent.editing() as state:
+            if state.pop("forked", False):
+                state.update({**given, **state})
+
+    def continuation(self, transcript: Path | None) -> str:
+        from optionos.harness import continuation
+
+        return continuation.compose(self.root, self.state, transcript, self.report)
+
+    def late_continuation(self) -> str:
+        """For an agent that could not be reached at the compaction itself."""
+        state = self.agent.read()
+        compactions = self.client.count_compactions(self.event)
+        if not state.get("owed") and compactions <= state.get("compactions", 0):
+            return ""
+        with self.agent.editing() as state:  # tools that run side by side each get here
+            due = state.pop("owed", False) or compactions > state.get("compactions", 0)
+            state["compactions"] = compactions
+        return self.continuation(self.transcript()) if due else ""
+
+    def compacted(self) -> None:
+        self.reply.halt = self.client.must_stop_after_compaction(self.event)
+        if self.reply.halt or not self.client.starts_after_compaction(self.event):
+            with self.agent.editing() as state:
+                state["owed"] = True
+
+    def before_tool(self) -> None:
+        command = self.event.tool_input.get("command")
+        if isinstance(command, str) and "optionos" in command:
+            if (rewritten := self.client.rewrite(self.event, command)) != command:
+                self.reply.command = rewritten
+            self.state()
+
+    def after_tool(self) -> None:
+        rules = ""
+        if self.event.tool in stepper.PLAN_TOOLS:
+            self.state()
+            with self.agent.editing() as state:
+                was_on = stepper.active_text(state)
+                stepper.follow(state, self.event.tool, self.event.tool_input, self.event.fields.get("tool_response"))
+            if stepper.active_text(state) != was_on:
+                rules = stepper.rules_page(self.root, state, self.client.context_bytes)
+        self.reply.context = self.late_continuation() or rules
+
+    def stopped(self) -> None:
+        if not goals.pursued(self.state()) or self.event.waiting:
+            return
+        from optionos.harness import motor
+
+        try:
+            activity = motor.read_activity(self.transcript())
+        except (UserError, OSError):  # the motor has its allowances and the files to go by
+            activity = motor.Activity()
+        if self.event.interrupted:
+            activity = activity._replace(interrupted_at=time.time())
+        if activity.has_own_goal and self.client.own_goal_blocks_stop:
+            return
+        files = motor.files_digest(self.root)
+        with self.agent.editing() as state:
+            if goal := goals.pursued(state):
+                self.reply.restart = motor.turn(state, activity, files)
+                self.reply.notice = goals.headline(goal)

@@ -1,0 +1,1 @@
+"""Putting the harness into a repository, taking it out again, and checking it."""

@@ -1,0 +1,123 @@
+"""What installing for a client means for each file, and how each kind of change is taken back."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from optionos.errors import UserError
+from optionos.harness import files
+from optionos.harness.anchors import projection
+from optionos.harness.clients.base import Client
+from optionos.harness.wiring import launcher, settings
+from optionos.harness.wiring.launcher import Home
+
+BLOCK = "harness"
+SIGNATURE = "Written by `optionos install`"
+POINTER = """\
+## Staying on track
+
+optionOS gives you back your goal, your steps, your rules and the conversation after each compaction.
+
+- For work of several steps, first run `optionos step set "First step" "Second step"`, then `optionos step done` as
+  each ends. If you use your own plan tool, the stepper follows that.
+- When asked to keep going until something is true, run `optionos goal set "what must be true"`. End it with
+  `optionos goal done`, or `optionos goal block "what you need"`.
+
+The `optionos` skill says more. Where optionOS is not installed, skip all this."""
+
+
+class Change(NamedTuple):
+    path: Path
+    kind: str  # whole, blocks, lines or settings
+    purpose: str
+    apply: Callable[[str | None], str]
+
+
+def whole(path: Path, purpose: str, content: str) -> Change:
+    def apply(text: str | None) -> str:
+        if text and SIGNATURE not in text:
+            raise UserError(f"{path} exists and is not optionOS's. Move it away and run this again.")
+        return text if text and text.replace("\r\n", "\n") == content else content  # git may convert line ends
+
+    return Change(path, "whole", purpose, apply)
+
+
+def lines(path: Path, purpose: str, wanted: list[str], if_new: str = "") -> Change:
+    def apply(text: str | None) -> str:
+        text = if_new if text is None else text
+        missing = "".join(f"{line}\n" for line in wanted if line not in text.splitlines())
+        return text + ("\n" if missing and text and not text.endswith("\n") else "") + missing
+
+    return Change(path, "lines", purpose, apply)
+
+
+def agents_file(root: Path) -> Change:
+    path = root / projection.AGENTS
+
+    def apply(text: str | None) -> str:
+        text = files.with_block(text, BLOCK, POINTER, path)
+        index = projection.content(root)
+        if index is None:
+            return files.without_block(text, projection.BLOCK, path) or ""
+        return files.with_block(text, projection.BLOCK, index, path) if projection.is_stale(root) else text
+
+    return Change(path, "blocks", "how to use the harness, and the index of rules", apply)
+
+
+def pointer(path: Path) -> Change:
+    def apply(text: str | None) -> str:
+        if text and re.search(r"(?<![^\s\ufeff])@(\./)?AGENTS\.md(?!\S)", text):
+            return text
+        return files.with_block(text, BLOCK, "\n".join(["Also follow these instructions:", "", "@./AGENTS.md"]), path)
+
+    return Change(path, "blocks", "loads AGENTS.md", apply)
+
+
+def changes_for(client: Client, root: Path, home: Home) -> list[Change]:
+    locate = home.command(client.project_variable)
+    skill = Path(__file__).with_name("skill.md").read_text("utf-8")
+    changes = [
+        whole(home.launcher, "where optionos is on this machine", launcher.script()),
+        agents_file(root),
+        whole(root / client.skills / "optionos" / "SKILL.md", "the skill", skill),
+    ]
+    if client.instructions and (root / client.instructions).resolve() != (root / projection.AGENTS).resolve():
+        changes.append(pointer(root / client.instructions))
+    if client.settings:
+        path = home.settings(client, root)
+        entries = client.hooks(f"{locate} hook {client.name}"), client.permissions(), client.basic_settings
+        purpose = "hooks, and leave to run the harness's commands" if client.permissions() else "hooks"
+        changes.append(Change(path, "settings", purpose, lambda text: settings.with_entries(text, path, *entries)))
+    if client.personal_settings and home.git:
+        changes.append(
+            lines(home.git / "info" / "exclude", "keeps personal settings out of git", [f"**/{client.settings}"])
+        )
+    for own in client.own_files(locate, home.launcher):
+        path_of_own = root / own.name
+        if own.private:  # a .gitignore beside a file outranks every other pattern
+            ignore = path_of_own.with_name(".gitignore")
+            changes.append(
+                lines(ignore, f"keeps {path_of_own.name} out of git", [f"/{path_of_own.name}"], "/.gitignore\n")
+            )
+        changes.append(whole(path_of_own, own.purpose, own.content))
+    return changes
+
+
+def taken_back(kind: str, path: Path, text: str | None, before: str | None, after: str) -> str | None:
+    """`text` without what an install added, when that turned `before` into `after`."""
+    if text == after:
+        return before
+    if text is None or kind == "whole":
+        return text
+    if kind == "settings":
+        return settings.without_entries(text, path, before)
+    if kind == "lines":
+        added = set(after.splitlines()) - set((before or "").splitlines())
+        kept = "".join(line for line in text.splitlines(keepends=True) if line.rstrip("\r\n") not in added)
+        return kept if kept or before is not None else None
+    rest: str | None = text
+    for name in (projection.BLOCK, BLOCK):
+        if files.block_span(after, name, path) and not files.block_span(before or "", name, path):
+            rest = files.without_block(rest, name, path)
+    return rest
