@@ -1,6 +1,6 @@
 """Adopts real rules files, and measures lines lost, routing and token cost.
 
-    python benchmarks/anchors/adopted.py FOLDER [--half tuning|held-out] [--misses]
+    python benchmarks/anchors/adopted.py FOLDER [--half tuning|held-out] [--misses] [--no-topics]
 
 FOLDER holds the files that tasks.tsv names; docs/anchors.md says where they come from. The tasks are model-labelled:
 each gives the lines of its file at which a section that it needs begins. Tokens are estimates (UTF-8 bytes / 4).
@@ -16,7 +16,7 @@ from statistics import mean
 from optionos.harness.anchors import projection
 from optionos.harness.anchors.adoption import adopt_file
 from optionos.harness.anchors.pages import render
-from optionos.harness.anchors.routing import rank
+from optionos.harness.anchors.routing import TOPICS, rank
 from optionos.harness.anchors.rulebook import load
 
 
@@ -80,7 +80,10 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--half", choices=["tuning", "held-out"], default="tuning")
     parser.add_argument("--misses", action="store_true")
+    parser.add_argument("--no-topics", action="store_true", help="route without the built-in list of related words")
     args = parser.parse_args()
+    if args.no_topics:
+        TOPICS.clear()
     with Path(__file__).with_name("tasks.tsv").open(encoding="utf-8") as table:
         tasks = [task for task in csv.DictReader(table, delimiter="\t") if task["half"] == args.half]
     rows = {

@@ -17,7 +17,7 @@ CUES = 4
 CUE_WORDS = 3
 CUES_LENGTH = 60
 # An opening sentence that states its condition before its only comma.
-CONDITION = re.compile(r"((?:When|Whenever|Before|After|If|While) [^,:;.]{10,90}),[^,]*?[.:](?: |$)")
+CONDITION = re.compile(r"((?:When|Whenever|Before|After|If|While) [^,:;.]{10,90}),[^,]*?(?:[.:] |$)")
 NUMBERING = re.compile(r"^(?:\d+[.)])+\d*\s*")
 MARKUP = re.compile(r"\]\([^()\n]*\)|</?[A-Za-z][^<>\n]*>|\[#[^\[\]\n]*\]")
 LETTERS = r"[^\W\u3040-\u9fff]+"

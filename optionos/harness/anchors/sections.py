@@ -42,37 +42,37 @@ def divide(outline: Outline) -> list[Section]:
     """Sections in the file's order. One that had no heading starts where its body does."""
     text = outline.text
     headings = _outside_rules(outline.headings())
-    starts = [*(heading.start for heading in headings), len(text)]
-    sections: list[Section] = []
+    if not headings:
+        return _topics(outline, 1, parent=None)
+    ends = [*(heading.start for heading in headings[1:]), len(text)]
+    sections = [
+        Section(heading.start, heading.end, end, heading.level, heading.title, text[heading.end : end], heading.key)
+        for heading, end in zip(headings, ends, strict=True)
+    ]
+    _nest(sections)
+    first = sections[0]
+    if len(sections) == 1 and not first.key and len(first.text) > GROUP_SIZE:  # a title over a long plain list
+        topics = _topics(outline, first.body_start + 1, parent=first)
+        sections = topics if len(topics) > 1 else sections
+    lead = text[1 : first.start]
+    if says_something(lead):
+        sections.insert(0, Section(1, 1, first.start, first.level, "", lead, is_lead=True))
+    return sections
+
+
+def _nest(sections: list[Section]) -> None:
     above: list[Section] = []
-    for heading, end in zip(headings, starts[1:], strict=True):
-        section = Section(heading.start, heading.end, end, heading.level, heading.title, text[heading.end : end])
-        section.key = heading.key
-        while above and above[-1].level >= heading.level:
+    for section in sections:
+        while above and above[-1].level >= section.level:
             above.pop()
         if above:
             section.parent = above[-1]
             section.parent.is_parent = True
         above.append(section)
-        sections.append(section)
     top = [section for section in sections if not section.parent]
     for section in sections:
         if [section.parent] == top:  # the document's title is no topic
             section.parent = None
-    if not headings:
-        return _topics(outline, 1, level=2)
-    if (
-        len(sections) == 1
-        and not sections[0].key
-        and len(topics := _topics(outline, sections[0].body_start + 1, 2)) > 1
-    ):
-        sections = []  # a title over a plain list
-    else:
-        topics = []
-    lead = text[1 : starts[0]]
-    return (
-        [Section(1, 1, starts[0], headings[0].level, "", lead, is_lead=True)] * says_something(lead) + sections + topics
-    )
 
 
 def _outside_rules(headings: list[Heading]) -> list[Heading]:
@@ -84,7 +84,7 @@ def _outside_rules(headings: list[Heading]) -> list[Heading]:
     return kept
 
 
-def _topics(outline: Outline, start: int, level: int) -> list[Section]:
+def _topics(outline: Outline, start: int, parent: Section | None) -> list[Section]:
     """Cuts text without headings at its captions or, with none, where an item shares no word with the last."""
     text = outline.text
     found = (match.start() for match in BLOCK_START.finditer(text, start + 1))
@@ -102,7 +102,7 @@ def _topics(outline: Outline, start: int, level: int) -> list[Section]:
                 cuts.append(position)
     titles = {position: next(filter(None, caption.groups())) for position, caption in captions.items()}
     return [
-        Section(cut, cut, end, level, titles.get(cut, "").rstrip(":"), text[cut:end])
+        Section(cut, cut, end, 2, titles.get(cut, "").rstrip(":"), text[cut:end], parent=parent)
         for cut, end in pairwise([*cuts, len(text)])
         if says_something(text[cut:end])
     ]

@@ -68,15 +68,22 @@ def test_no_line_is_lost_and_all_prose_can_be_opened(lines):
     assert all(book.find(rule.key) == [rule] and rule.when for rule in book.rules)
 
 
-@pytest.mark.parametrize("title", ["", "# Our rules\n\n"])
-def test_a_plain_list_is_cut_where_its_topic_changes(repo, title):
-    repo.write(".cursorrules", f"{title}- Snapshot tests first\n- Name tests well\n- Pin Docker images\n  by digest\n")
+def test_a_plain_list_is_cut_where_its_topic_changes(repo):
+    repo.write(".cursorrules", "- Snapshot tests first\n- Name tests well\n- Pin Docker images\n  by digest\n")
     repo.run("adopt", ".cursorrules")
     rules = repo.json("get", *repo.keys("list"))["rules"]
     assert [(rule["key"], rule["body"]) for rule in rules] == [
         ("rule:snapshot-tests", "- Snapshot tests first\n- Name tests well"),
         ("rule:pin-docker-images", "- Pin Docker images\n  by digest"),
     ]
+
+
+def test_the_text_under_a_lone_title_is_cut_only_when_long(repo):
+    repo.write("short.md", "# Git\n- Rebase branches\n- Sign tags\n")
+    repo.write("long.md", "# Web\n- Cache pages\n" + "  for a while\n" * 100 + "- Escape output\n")
+    assert repo.keys("adopt", "short.md") == ["rule:git"]
+    repo.run("adopt", "long.md")
+    assert repo.keys("get", "@web") == ["rule:cache-pages", "rule:escape-output"]
 
 
 def test_captions_serve_as_headings(repo):
