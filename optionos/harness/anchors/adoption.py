@@ -153,6 +153,6 @@ def leave_pointer(source: Path, root: Path) -> None:
     imports = [match[0] for match in IMPORT.finditer(rest.text) if not rest.is_hidden(match.start())]
     kept = [front_matter(text), *imports, *blocks]
     link = "@" + Path(os.path.relpath(root / projection.AGENTS, source.parent)).as_posix()
-    if not source.samefile(root / projection.AGENTS) and not any(link in part for part in kept):
+    if not source.samefile(root / projection.AGENTS) and not any(link in part.replace("@./", "@") for part in kept):
         kept.append(f"{POINTER} {link}")
     write_like(source, "\n\n".join(part.strip() for part in kept if part) + "\n")
