@@ -22,7 +22,10 @@ def narrate(claim: Claim) -> None:
     if recording is None:
         return
     take, options, ended = take_of(recording), options_of(recording), recording.ended_at is not None
-    heard = engine.listen(take, heard_so_far(recording), options, ended, claim.report)
+    heard = heard_so_far(recording)
+    if ended:
+        claim.report("Transcribing and reading the screens", heard.until / heard.seconds if heard.until else None)
+    heard = engine.listen(take, heard, options, ended, claim.report)
     narration = conclude(take, heard, options) if ended and heard.caught_up else None
     claim.unfinished = not heard.caught_up
     with claim.saving():

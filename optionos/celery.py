@@ -4,7 +4,7 @@ from django.conf import settings
 # Without Celery's Django fixup, which would put the user's current folder first on sys.path.
 app = Celery("optionos", fixups=[])
 app.conf.update(
-    broker_url=settings.REDIS_URL or "memory://",
+    broker_url=settings.REDIS_URL or "memory://localhost/",
     broker_connection_retry_on_startup=True,
     broker_connection_max_retries=None,
     broker_transport_options=(

@@ -62,6 +62,7 @@ INSTALLED_APPS = [
     "optionos.jobs",
     "annotations",
     "guides",
+    "guides.polish",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",

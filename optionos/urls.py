@@ -8,5 +8,6 @@ urlpatterns = [
     path("sign-in/<str:token>", sign_in, name="sign-in"),
     path("", include("annotations.urls")),
     path("", include("guides.urls")),
+    path("", include("guides.polish.urls")),
 ]
 handler404 = views.not_found

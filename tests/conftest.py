@@ -2,6 +2,7 @@ import os
 import tempfile
 
 import django
+import pytest
 
 from optionos.paths import cache_home
 
@@ -16,3 +17,12 @@ for _setting in ("REDIS_URL", "DATABASE_URL", "OPTIONOS_URL", "OPTIONOS_LLM_URL"
 
 os.environ["DJANGO_SETTINGS_MODULE"] = "optionos.settings"
 django.setup()
+
+
+@pytest.fixture
+def author(client, db):
+    """A test client signed in as the owner."""
+    from optionos.accounts.links import the_owner
+
+    client.force_login(the_owner())
+    return client

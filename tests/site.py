@@ -1,10 +1,13 @@
 """A real `optionos serve`, in a process and a data folder of its own."""
 
 import os
+import re
 import subprocess
 import sys
 import time
 from urllib.parse import urlsplit
+
+import httpx
 
 OPTIONOS = [sys.executable, "-m", "optionos"]
 
@@ -51,3 +54,10 @@ class Site:
         assert bool(process.returncode) == fails, error
         assert "Traceback" not in error
         return (error if fails else out).strip()
+
+
+def signed_in(site):
+    """An HTTP client that stands in for the author's browser."""
+    client = httpx.Client(base_url=site.url, follow_redirects=True, timeout=60)
+    client.headers["X-CSRFToken"] = re.search(r'name="csrf-token" content="(\w+)"', client.get(site.link).text)[1]
+    return client

@@ -3,7 +3,7 @@ import sys
 import threading
 import webbrowser
 
-from waitress import create_server
+from waitress.server import create_server
 
 from optionos.address import DEFAULT_PORT, remember_port
 from optionos.errors import UserError

@@ -17,7 +17,7 @@ def _show_progress(job_id: int, ended: threading.Event) -> None:
     shown = ""
     while not ended.wait(1):
         job = Job.objects.get(pk=job_id)
-        line = job.message or "Waiting for `optionos worker`"
+        line = job.message or ("Waiting for `optionos worker`" if settings.REDIS_URL else "Starting")
         if job.progress is not None:
             line += f" ({int(job.progress * 10) * 10}%)"
         if line != shown:
