@@ -63,7 +63,10 @@ def keep_narration(recording: Recording, narration: values.Narration) -> None:
 
     marks = {str(mark.pk): mark for mark in Mark.objects.filter(screen__recording=recording)}
     for tie in narration.marks:
-        marks[tie.id].draft(**speech_fields(tie.speech), screen_text=tie.screen_text, doubtful=tie.doubtful)
+        mark = marks[tie.id]
+        mark.draft(**speech_fields(tie.speech), doubtful=tie.doubtful)
+        if "shape_data" not in mark.corrected:
+            mark.draft(screen_text=tie.screen_text)
 
 
 def _keep_words(recording: Recording, words: list[values.Word]) -> None:

@@ -100,7 +100,7 @@ def place_badges(shapes: list[Shape], text: list[Rect], scale: Scale, radius: fl
         covered = _depth(centres, radius, subjects)
         covered = covered + (covered > 0)
         # A mark inside a larger box can only have its badge in that box too.
-        covered[:, _surrounding(subjects, index)] *= 0.01
+        covered[:, _surrounding(subjects, index)] = 0
         cost += 1000 * covered.sum(axis=1) + 0.7 * outside.any(axis=1)
         cost += np.minimum(1.5 * _depth(centres, radius, words).sum(axis=1), 1.5)
         if placed:
