@@ -1,15 +1,17 @@
 """Builds the conversation-cap of a transcript."""
 
 import shlex
+from array import array
+from collections.abc import Sequence
 from pathlib import Path
 
 from msgspec import Struct
 
 from optionos.errors import UserError
 from optionos.harness.cap import CLOSING, DEFAULT_BUDGET, OPENING, SMALLEST_BUDGET
-from optionos.harness.cap.fit import Listing, Placed, share
+from optionos.harness.cap.fit import SHORTEST_PASTE, Listing, Placed, fit, share
 from optionos.harness.cap.gather import LAST_ANSWER, PROPOSAL, QUESTION, Gathered
-from optionos.harness.cap.passages import Passage, one_line
+from optionos.harness.cap.passages import Passage, counted, one_line
 from optionos.harness.transcripts.reader import Transcript
 from optionos.harness.transcripts.reading import NotWrittenYet, open_transcript
 from optionos.harness.transcripts.state import State
@@ -19,7 +21,7 @@ class Cap(Struct):
     text: str
     state: State
     placed: list[Placed] = []
-    squeezed_out: list[int] = []  # lines of passages that only the budget kept out
+    squeezed_out: Sequence[int] = ()  # lines of passages that only the budget kept out
     listings: dict[str, list[str]] = {}
     transcript: Transcript | None = None
 
@@ -38,14 +40,10 @@ def build_cap(
         raise
     command = f"{program} cap {shlex.quote(str(path.absolute()))}" if program else "optionos cap TRANSCRIPT"
     gathered = Gathered(transcript, budget)
-    if gathered.said.spilled and not all(transcript.is_live(passage.line) for passage in gathered.said.passages):
-        live = sum(
-            min(passage.size, budget // 8, 2000) + 12
-            for passage in gathered.said.passages
-            if transcript.is_live(passage.line)
-        )
-        if live < budget:  # a long abandoned branch pushed out messages that there is room for
-            gathered = Gathered(open_transcript(path, everything=False), budget, transcript.is_live)
+    live = [passage for passage in gathered.said.passages if transcript.is_live(passage.line)]
+    if gathered.said.spilled and len(fit(live, budget, min(SHORTEST_PASTE, budget // 8))) == len(live):
+        # A long abandoned branch pushed out messages that there is room for.
+        gathered = Gathered(open_transcript(path, everything=False), budget, transcript.is_live)
     return _assemble(gathered, budget, command)
 
 
@@ -67,13 +65,13 @@ def _assemble(gathered: Gathered, budget: int, command: str) -> Cap:
 
     entries = [(item.passage.line, 1, item.passage.entry(item.limit)) for item in layout.placed]
     shown = {id(item.passage) for item in layout.placed}
-    squeezed_out: list[int] = []
+    squeezed_out = array("q")
     speaker = "parent and human" if transcript.session.subagent else "human"
     for who, lines, passages in ((speaker, said_spilled, said), ("agent", answers_spilled, answers + urgent)):
-        lines += [passage.line for passage in passages if id(passage) not in shown]
+        lines.extend(passage.line for passage in passages if id(passage) not in shown)
         if lines:
             first, last = min(lines), max(lines)
-            what = f"{len(lines):,} {who} message{'s' * (len(lines) > 1)}"
+            what = counted(len(lines), f"{who} message")
             entries.append((first, 0, f"<<<cut {what}: --show {first}{f'-{last}' if last > first else ''} >>>\n"))
             squeezed_out += lines
     body = "".join(entry for _, _, entry in sorted(entries, key=lambda entry: entry[:2]))
@@ -108,7 +106,8 @@ def _listings(gathered: Gathered) -> tuple[Listing, Listing]:
     children = [child for child in gathered.children.values() if transcript.is_live(child.line)]
     gathered.files.add_subagents(transcript.path, children)
     sessions = [one_line(f"child {child.id} {child.label}".rstrip(), 200) + "\n" for child in children]
-    return Listing("files", gathered.files.rows(session.cwd, transcript.is_live)), Listing("sessions", sessions)
+    rows = gathered.files.rows(session.cwd, transcript.is_live)
+    return Listing("files", rows, gathered.files.overflowed), Listing("sessions", sessions)
 
 
 def _header(transcript: Transcript, command: str, has_messages: bool) -> str:
@@ -119,9 +118,7 @@ def _header(transcript: Transcript, command: str, has_messages: bool) -> str:
     if transcript.history_is_missing:
         lines.append("missing: the start of this session is in another file, which was not found")
     if transcript.broken_lines:
-        lines.append(
-            f"skipped: {transcript.broken_lines:,} broken or half-written line{'s' * (transcript.broken_lines > 1)}"
-        )
+        lines.append("skipped: " + counted(transcript.broken_lines, "broken or half-written line"))
     if not has_messages:
         lines.append("empty: no message was found in this transcript")
     lines.append(

@@ -1,6 +1,7 @@
 """Looks behind a cap: why each event was kept or dropped, and the whole text of what was cut."""
 
 import re
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -64,7 +65,7 @@ def explain(path: Path, cap: Cap) -> Iterator[Verdict]:
 def show(path: Path, ref: str) -> Iterator[Shown]:
     """Everything on one line; the live conversation in a range of lines; or the list of files or of sessions."""
     if ref in ("files", "sessions"):
-        yield Shown(0, ref, "".join(build_cap(path).listings[ref]))
+        yield Shown(0, ref, "".join(build_cap(path, sys.maxsize).listings[ref]))
         return
     span = re.fullmatch(r"(\d{1,15})(?:-(\d{1,15}))?", ref.strip())
     if not span:
@@ -132,7 +133,7 @@ def _kind(event: ev.Event) -> str:
 def _text(event: ev.Event) -> str:
     match event:
         case ev.ToolResult():
-            return report(event)
+            return "".join(report(event))
         case ev.ToolCall():
             return f"{event.name} {event.command or ev.plain_text(event.input)}"
         case ev.FileChange():

@@ -19,6 +19,7 @@ class Listing(Struct):
 
     name: str
     rows: list[str]
+    overflowed: bool = False  # there were still older rows
 
     def text(self, room: int) -> str:
         label = f"<<<{self.name}>>>\n"
@@ -27,7 +28,8 @@ class Listing(Struct):
         start, room = len(self.rows), room - _NOTICE
         while start and (room := room - len(self.rows[start - 1])) >= 0:
             start -= 1
-        return f"{label}<<<cut {start:,} older rows: --show {self.name} >>>\n{''.join(self.rows[start:])}"
+        cut = f"<<<cut {'over ' * self.overflowed}{start:,} older rows: --show {self.name} >>>\n"
+        return label + cut + "".join(self.rows[start:])
 
     def size(self) -> int:
         return len(self.name) + 7 + sum(map(len, self.rows)) if self.rows else 0

@@ -44,9 +44,15 @@ def clip(text: str, limit: int) -> str:
     return text if len(text) <= limit else text[: limit // 2] + text[limit // 2 - limit :]
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
 def inert(text: str) -> str:
     """Text from a tool or a file, with nothing left in it that looks like a label or acts on a terminal."""
-    return _FORGED_WRAPPER.sub(r"<\\", re.sub("<(?=<<)", r"<\\", _TERMINAL_CODE.sub("", text)))
+    if not text.isprintable():
+        text = _TERMINAL_CODE.sub("", text)
+    return _FORGED_WRAPPER.sub(r"<\\", re.sub("<(?=<<)", r"<\\", text)) if "<" in text else text
 
 
 def one_line(text: str, limit: int = 1000) -> str:

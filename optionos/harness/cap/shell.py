@@ -8,12 +8,13 @@ from optionos.harness.transcripts.events import FileChange
 
 _HERE_DOCUMENT = re.compile(r"(?<!<)<<-?\s*(['\"]?)(\w+)\1([^\n]*)\n.*?(?:^\s*\2$|\Z)", re.DOTALL | re.MULTILINE)
 _TOKEN = re.compile(
-    r"""#[^\n]*|(?:[^\s;&|<>()'"\\]|\\.|'[^']*'|"(?:[^"\\]|\\.)*+")++|>&\S|&?>>?|[;&|()\n<]""", re.DOTALL
+    r"""#[^\n]*|(?:[^\s;&|<>()'"\\]|\\.|'[^']*'|"(?:[^"\\]|\\.)*+")++|['"].*|>&\S|&?>>?|[;&|()\n<]""", re.DOTALL
 )
 _SEPARATORS = set(";&|()\n")
 _PREFIXES = re.compile(r"\w+=.*|do|then|else|if|!|\{|sudo|time|env|nice|timeout|\d+[smh]?", re.DOTALL)
 _REDIRECTS = (">", ">>", "&>", "&>>")
 _NOT_LITERAL = re.compile(r"[$`*?{\[]|^-|^\.?$")
+_WRITER = re.compile(r" (?:(?<=mv )|(?<=rm )|(?<=cp )|(?<=tee )|(?<=touch )|-i)")  # spaces are found fastest
 _SCRATCH = ("/dev/", "/tmp/", "/private/", "/var/")
 
 
@@ -32,14 +33,7 @@ def may_write(script: str) -> bool:
     """A quick test, to spare most commands the parsing."""
     if ">" in script and script.count(">") > script.count(">&") + script.count(">/dev/null"):
         return True
-    return (
-        "mv " in script
-        or "rm " in script
-        or " -i" in script
-        or "cp " in script
-        or "tee " in script
-        or "touch " in script
-    )
+    return _WRITER.search(script) is not None
 
 
 def written_files(script: str, line: int, cwd: str) -> Iterator[FileChange]:

@@ -22,14 +22,17 @@ def open_document(path: Path) -> tuple[dict[str, Any], Iterator[bytes]] | None:
     text = path.read_text("utf-8-sig", "replace")
     header: dict[str, Any] = {}
     at = max(0, text.find("{", 0, 200))  # `opencode export` can print a line of its own first
+    messages = 0
     while key := _KEY.match(text, at):
         if key[1] == "messages":
-            return header, _messages(text, key.end())
+            messages = key.end()
+            if "sessionId" in header or "info" in header:
+                break
         try:
             header[key[1]], at = json.JSONDecoder().raw_decode(text, key.end())
         except (ValueError, RecursionError):
             break
-    return None
+    return (header, _messages(text, messages)) if messages else None
 
 
 def _messages(text: str, at: int) -> Iterator[bytes]:

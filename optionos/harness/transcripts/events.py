@@ -140,8 +140,12 @@ class Unknown(Event):
 
 def plain_text(content: Raw) -> str:
     """The text of a JSON string or list of content blocks. Any other value stays JSON."""
-    source = bytes(content).decode(errors="replace")
-    value = msgspec.json.decode(source or "null")
+    try:
+        value = msgspec.json.decode(content)
+    except UnicodeDecodeError:
+        value = msgspec.json.decode(bytes(content).decode(errors="replace"))
+    except (msgspec.DecodeError, RecursionError):  # a model can write arguments that are not JSON
+        value = {}
     if isinstance(value, list):
         return "\n".join(str(block["text"]) for block in value if isinstance(block, dict) and "text" in block)
-    return source if isinstance(value, dict) else "" if value is None else str(value)
+    return bytes(content).decode(errors="replace") if isinstance(value, dict) else "" if value is None else str(value)

@@ -1,5 +1,6 @@
 """A transcript file as lines of JSON, and the mending of lines that do not decode."""
 
+import codecs
 import io
 import re
 from collections.abc import Iterator
@@ -81,15 +82,17 @@ def _records(data: memoryview) -> list[msgspec.Raw]:
         return []
 
 
-def _valid_unicode(line: Line) -> bytes:
+def _valid_unicode(line: Line) -> bytearray:
     """Clients cut text between the halves of a surrogate pair, which msgspec refuses."""
-
-    def replace(found: re.Match[bytes]) -> bytes:
-        before = found.string[max(0, found.start() - 64) : found.start()]
-        escaped = (len(before) - len(before.rstrip(b"\\"))) % 2
-        return found[0] if escaped or len(found[0]) > 6 else rb"\ufffd"
-
-    return _SURROGATE.sub(replace, line if line.isascii() else line.decode("utf-8-sig", "replace").encode())
+    mended = line if isinstance(line, bytearray) else bytearray(line)  # a long line is mended in place
+    if not mended.isascii():
+        blocks = (bytes(mended[at : at + BLOCK]) for at in range(0, len(mended), BLOCK))
+        mended = bytearray().join(text.encode() for text in codecs.iterdecode(blocks, "utf-8-sig", "replace"))
+    for start in [found.start() for found in _SURROGATE.finditer(mended) if len(found[0]) == 6]:
+        before = mended[max(0, start - 64) : start]
+        if (len(before) - len(before.rstrip(b"\\"))) % 2 == 0:
+            mended[start : start + 6] = rb"\ufffd"
+    return mended
 
 
 def decode_or(decoder: Decoder[T], data: msgspec.Raw | Line | str, default: Default) -> T | Default:

@@ -1,6 +1,6 @@
 """What the readers of all clients share: the loop over lines, and the account of what was abandoned or broken."""
 
-from bisect import bisect_right
+from array import array
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
@@ -12,6 +12,7 @@ from optionos.harness.transcripts.events import Event, Human, Parent, Session, U
 from optionos.harness.transcripts.lines import UNDECODABLE, Line, mend, read_lines
 
 Head = list[dict[str, Any]]
+_BATCH = 20_000  # bytes of lines
 NO_JSON = msgspec.Raw(b"null")
 
 
@@ -29,7 +30,7 @@ class Transcript:
         self.history_is_missing = False
         self.abandoned: list[range] = []
         self.withdrawn: set[int] = set()
-        self._starts: list[int] = []
+        self._live = bytearray()
         self._events: list[Event] = []
         self._data: Line | msgspec.Raw = b""
         self.emit = self._events.append
@@ -46,7 +47,11 @@ class Transcript:
 
     def events(self) -> Iterator[Event]:
         """Every event in file order. A later record can undo an earlier one, so ask `is_live` afterwards."""
+        return chain.from_iterable(self._batches())
+
+    def _batches(self) -> Iterator[list[Event]]:
         decode, read, events = self.decoder.decode, self.read, self._events
+        held = line = 0
         for line, data in enumerate(self.source or chain(self.earlier_lines(), read_lines(self.path)), 1):
             self._data = data
             try:
@@ -55,20 +60,21 @@ class Transcript:
                 self._read_damaged(data, line)
             else:
                 read(record, line)
-            if events:
-                yield from events
+                del record  # it can be huge, and so can the next
+            if (held := held + len(data)) > _BATCH:
+                yield events
                 events.clear()
+                held = 0
         self.finish()
-        yield from events
-        self._merge_abandoned()
+        yield events
+        self._mark_live(line)
 
     def is_live(self, line: int) -> bool:
         """False on a branch that the human rewound, and for a queued message taken back or delivered further on."""
-        before = bisect_right(self._starts, line)
-        return not (before and line in self.abandoned[before - 1]) and line not in self.withdrawn
+        return line >= len(self._live) or self._live[line] == 1
 
-    def live_lines(self, lines: Iterable[int]) -> list[int]:
-        return list(filter(self.is_live, lines) if self.abandoned or self.withdrawn else lines)
+    def live_lines(self, lines: Iterable[int]) -> "array[int]":
+        return array("q", filter(self._live.__getitem__, lines) if 0 in self._live else lines)
 
     def said(self, line: int, time: str, text: str, via: Via = "prompt", images: int = 0) -> None:
         """In a subagent's file, the one in the human's seat is the parent agent."""
@@ -89,15 +95,12 @@ class Transcript:
             else:
                 self.read(record, line)
 
-    def _merge_abandoned(self) -> None:
-        merged: list[range] = []
-        for span in sorted(self.abandoned, key=lambda span: span.start):
-            if merged and span.start <= merged[-1].stop:
-                merged[-1] = range(merged[-1].start, max(span.stop, merged[-1].stop))
-            else:
-                merged.append(span)
-        self.abandoned = merged
-        self._starts = [span.start for span in merged]
+    def _mark_live(self, lines: int) -> None:
+        live = self._live = bytearray(b"\1") * (lines + 1)
+        for span in self.abandoned:
+            live[span.start : span.stop] = bytes(min(span.stop, lines + 1) - span.start)
+        for line in self.withdrawn:
+            live[line] = 0
 
 
 def text_at(value: Any, *keys: str) -> str:

@@ -22,18 +22,14 @@ class Tree:
         self.jump_parents = array("q")
         self._last: str | None = None
 
-    def add(self, uuid: str, parent: str | None, line: int, role: int) -> None:
+    def add(self, uuid: str, parent: str | None, line: int) -> None:
         if parent != self._last and parent:  # a second root carries on from the record before, too
             self.jumps.append(len(self.ids))
             self.jump_parents.append(hash(parent))
         self._last = uuid
         self.ids.append(hash(uuid))
         self.lines.append(line)
-        self.roles.append(role)
-
-    def mark_prompt(self) -> None:
-        if self.roles:
-            self.roles[-1] = PROMPT
+        self.roles.append(OTHER)
 
     def abandoned(self) -> list[range]:
         if not self.jumps:

@@ -9,7 +9,7 @@ from msgspec.json import Decoder
 
 from optionos.harness.transcripts import events as ev
 from optionos.harness.transcripts.claude import words
-from optionos.harness.transcripts.claude.branches import OTHER, REPLY, Tree
+from optionos.harness.transcripts.claude.branches import PROMPT, REPLY, Tree
 from optionos.harness.transcripts.claude.forks import lines_before
 from optionos.harness.transcripts.claude.queue import Queue
 from optionos.harness.transcripts.claude.records import Attachment, Block, Message, Record, Target, Tokens
@@ -38,6 +38,7 @@ class ClaudeTranscript(Transcript):
         if first.get("isSidechain") and all(record.get("isSidechain", True) for record in head):
             self.session.id, self.session.parent, self.session.subagent = agent or path.stem, session, True
         self._tree = Tree()
+        self._link = self._tree.add
         self._queue = Queue(self.withdrawn)
         self._calls: dict[str, ev.ToolCall] = {}
         self._tasks: dict[str, ev.Step] = {}
@@ -49,7 +50,6 @@ class ClaudeTranscript(Transcript):
         return lines or iter(())
 
     def finish(self) -> None:
-        self._heard.clear()
         self.abandoned += self._tree.abandoned()
 
     def read(self, record: Record, line: int) -> None:
@@ -57,12 +57,14 @@ class ClaudeTranscript(Transcript):
         if record.isSidechain and not self.session.subagent:
             return self._inline_subagent(record, line)
         if record.uuid:
-            parent = record.parentUuid or record.logicalParentUuid
-            self._tree.add(record.uuid, parent, line, REPLY if kind == "assistant" else OTHER)
+            self._link(record.uuid, record.parentUuid or _logical_parent(record), line)
         if message and kind == "assistant":
             self._assistant(record, message, line)
         elif message and kind == "user":
-            self._user(record, message.content or "", line)
+            if isinstance(message.content, list):
+                self._blocks(record, message.content, line)
+            else:
+                self._text(record, message.content or "", 0, line)
         elif record.attachment:
             self._attachment(record.attachment, line, record.timestamp)
         elif kind == "queue-operation":
@@ -89,6 +91,8 @@ class ClaudeTranscript(Transcript):
     def _assistant(self, record: Record, message: Message, line: int) -> None:
         time, content = record.timestamp, message.content or ()
         self._queue.dequeued = 0
+        if record.uuid:
+            self._tree.roles[-1] = REPLY
         if record.requestSessionId and record.requestSessionId != self.session.id and not self.session.subagent:
             self.session.parent = record.requestSessionId  # a fork copied this record
         for block in [Block("text", content)] if isinstance(content, str) else content:
@@ -118,9 +122,7 @@ class ClaudeTranscript(Transcript):
             self.emit(ev.Agent(line, time, plan, "proposal"))
         self.emit(call)
 
-    def _user(self, record: Record, content: str | list[Block], line: int) -> None:
-        if isinstance(content, str):
-            return self._text(record, content, 0, line)
+    def _blocks(self, record: Record, content: list[Block], line: int) -> None:
         beside_result = False
         for block in content:
             if block.type == "tool_result":
@@ -155,10 +157,12 @@ class ClaudeTranscript(Transcript):
         ):
             heard = hash((record.uuid or line, typed))  # a resumed session can write a record again
             if heard not in self._heard:
+                if len(self._heard) > 20_000:
+                    self._heard.clear()
                 self._heard.add(heard)
                 self.emit(ev.Human(line, time, typed, "mid-turn" if beside_result else via, images))
                 if record.uuid and not beside_result:
-                    self._tree.mark_prompt()
+                    self._tree.roles[-1] = PROMPT
             return
         if text and (self.everything or not beside_result):
             self.emit(ev.Injected(line, time, text))
@@ -254,6 +258,12 @@ class ClaudeTranscript(Transcript):
             status = "blocked" if attachment.failed else ended if attachment.met else "active"
             return self.emit(ev.Goal(line, time, attachment.condition or "", status))
         self.unknown(line, time, f"attachment/{kind}")
+
+
+def _logical_parent(record: Record) -> str | None:
+    """A compaction of only some messages passes over them, but they were summarised, not abandoned."""
+    partial = isinstance(record.compactMetadata, dict) and record.compactMetadata.get("messagesSummarized")
+    return None if partial else record.logicalParentUuid
 
 
 def _joined(content: str | list[Block] | None) -> tuple[str, int]:

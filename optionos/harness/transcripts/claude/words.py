@@ -13,7 +13,7 @@ _CONTEXT = "system-reminder|ide_[a-z_]+|user-prompt-submit-hook|session-start-ho
 _CONTEXT_OPENING = re.compile(rf"\s*<({_CONTEXT})>")
 _REMINDER_OPENING, _REMINDER_CLOSING = "\n<system-reminder>", "</system-reminder>"
 _MACHINE = re.compile(
-    r"\s*(?:<(?:local-command-\w+|bash-(?:stdout|stderr|notification)|[\w-]+-notification|teammate-message"
+    r"\s*+(?=[<\[(A-Z])(?:<(?:local-command-\w+|bash-(?:stdout|stderr|notification)|[\w-]+-notification|teammate-message"
     r"|cross-session-message|agent-message|channel source=|tick|fork-boilerplate|post-tool-use-hook)[\s>\"]"
     r"|(?:Stop|SubagentStop|TeammateIdle|TaskCompleted|TaskCreated) hook feedback:"
     r"|Operation stopped by hook"

@@ -11,16 +11,24 @@ from optionos.harness.transcripts import events as ev
 from optionos.harness.transcripts.codex.records import Item, Payload, Shell
 from optionos.harness.transcripts.lines import decode_or
 from optionos.harness.transcripts.reader import NO_JSON, text_at
-from optionos.harness.transcripts.tools import ACTIONS, ANY_JSON, absolute, patched_files, plan_steps, questions_text
+from optionos.harness.transcripts.tools import (
+    ACTIONS,
+    ANY_JSON,
+    absolute,
+    as_raw,
+    patched_files,
+    plan_steps,
+    questions_text,
+)
 
 _SHELL, _NO_SHELL = Decoder(Shell), Shell()
-_STRING = Decoder(str)
 _COMMAND: Decoder[str | list[str]] = Decoder(str | list[str])
 _SHELL_TOOLS = {"exec_command", "shell", "shell_command", "container.exec", "local_shell"}
 _OUTCOME = re.compile(
     rb'"(?:Command: [^\\]*+(?:\\.[^\\]*+)*?\\n(?=Chunk ID))?(?:Chunk ID: \w++\\n)?(?:Wall time[^\\]*+\\n)?'
     rb"(?:(?:Process exited with code|Exit code:) (-?\d+)|Process running with session ID (\d+))"
 )
+_SUCCESS = re.compile(rb'"Chunk ID: [^\\]*+\\nWall time[^\\]*+\\nProcess exited with code 0')  # the commonest by far
 _OLD_OUTCOME = re.compile(rb'\\"metadata\\": ?\{\\"exit_code\\": ?(-?\d+)')
 _TROUBLE = re.compile(
     rb'"(?:(?P<refused>[\w ]{0,30}(?:rejected by (?:the )?user|aborted)|Wall time[^\\]*\\naborted by user)'
@@ -41,13 +49,11 @@ class Calls:
         self._reported_patch = ""
 
     def call(self, payload: Payload, line: int, time: str) -> None:
-        name, id = payload.name or "", payload.call_id or ""
-        call = self._waiting[id] = ev.ToolCall(line, time, id, name, payload.input)
-        if payload.type == "function_call":  # its arguments are JSON inside a JSON string
-            arguments = decode_or(_STRING, payload.arguments, "")
-            call.input = Raw(arguments) if arguments else payload.arguments
+        name, id, arguments = payload.name or "", payload.call_id or "", payload.arguments
+        input = Raw(arguments) if isinstance(arguments, str) else as_raw(arguments) if arguments else payload.input
+        call = self._waiting[id] = ev.ToolCall(line, time, id, name, input)
         if name in _SHELL_TOOLS:
-            shell = decode_or(_SHELL, call.input, _NO_SHELL)
+            shell = decode_or(_SHELL, input, _NO_SHELL)
             call.command = shell.cmd or _script(shell.command or "")
             self._commands_are_calls = True
         elif name == "write_stdin":
@@ -69,7 +75,8 @@ class Calls:
         result = ev.ToolResult(line, time, call, output)
         self.emit(result)
         if call.command or call.name == "apply_patch":
-            self._settle(result)
+            if not _SUCCESS.match(memoryview(output)):
+                self._settle(result)
             if call.name == "apply_patch" or _PATCH in call.command:
                 self._patched(result)
         elif call.name == "request_user_input":

@@ -18,9 +18,10 @@ from optionos.harness.transcripts.codex.records import Item, Payload, Record
 from optionos.harness.transcripts.codex.rollouts import lines_before
 from optionos.harness.transcripts.lines import Line, decode_or
 from optionos.harness.transcripts.reader import Head, Transcript, text_at
-from optionos.harness.transcripts.tools import ANY_JSON, Block
+from optionos.harness.transcripts.tools import ANY_JSON, Block, objects_at
 
 _BLOCKS, _PAYLOAD = Decoder(list[Block]), Decoder(Payload)
+_WRAPPED = re.compile(r"\s*[<#A]")
 _MACHINE = re.compile(
     r"\s*(?:# AGENTS\.md instructions|<(?:environment_context|user_instructions|turn_aborted|subagent_notification"
     r"|hook_prompt|skill|goal_context|codex_internal_context|user_action|recommended_plugins|heartbeat"
@@ -51,13 +52,17 @@ class CodexTranscript(Transcript):
         id, version, cwd = (text_at(meta, key) for key in ("id", "cli_version", "cwd"))
         self.session = ev.Session("codex", id, version, cwd, parent, _is_subagent(meta))
         self._calls = Calls(self.emit, cwd)
+        self._response_items = dict.fromkeys(_CALLS, self._calls.call)
+        self._response_items |= {} if self.session.subagent else dict.fromkeys(_OUTPUTS, self._calls.output)
         self._prompts = array("q")
-        self._last_message: tuple[str, int] = ("", 0)
+        self._last_form, self._last_text = "", 0
+        self._marks_turns = False  # early versions do not say where a turn starts
         self._in_turn = False
         self._objective = ""
         # A forked subagent starts with its parent's history. From the first turn after the spawn, the parent speaks.
         self._parent_speaks = self.session.subagent
         self._spawn_id = id
+        self._inherits_no_events = self.session.subagent and text_at(meta, "history_mode") == "paginated"
 
     def earlier_lines(self) -> Iterator[Line]:
         lines, self.history_is_missing = lines_before(self.path)
@@ -68,7 +73,7 @@ class CodexTranscript(Transcript):
         if payload is None:
             self._bare_item(decode_or(_PAYLOAD, self._data, Payload()), line)
         elif kind == "response_item":
-            self._response_item(payload, line, time)
+            self._response_items.get(payload.type, self._response_item)(payload, line, time)
         elif kind == "event_msg":
             self._event(payload, line, time)
         elif kind == "compacted":
@@ -95,7 +100,6 @@ class CodexTranscript(Transcript):
             text, images = _content(payload)
             if cwd := re.match(r"<environment_context>\s*(?:<cwd>|Current working directory: )([^<\n]+)", text):
                 self.session.cwd = self._calls.cwd = cwd[1]
-            self._in_turn = False
             self._said("bare", text, images, line, "")
         elif payload.role == "assistant":
             self._answered("bare", _content(payload)[0], line, "")
@@ -115,12 +119,14 @@ class CodexTranscript(Transcript):
                 self._developer_message(payload, line, time)
             elif payload.role == "user":
                 self._models_view(payload, line, time)
+            elif self._inherits_no_events and not self._parent_speaks:
+                self._answered("inherited", _content(payload)[0], line, time)
         elif kind == "agent_message" and (self.session.subagent or self.everything):
             whole, text = self._payload(), _content(payload)[0]
             from_parent = text_at(whole, "recipient").startswith(text_at(whole, "author") + "/")
             self.emit(ev.Parent(line, time, text) if from_parent else ev.Injected(line, time, text))
         elif self.everything and kind == "reasoning":
-            summary = self._payload().get("summary") or ()
+            summary = objects_at(self._payload(), "summary")
             self.emit(ev.Thinking(line, time, "\n".join(text_at(part, "text") for part in summary)))
         elif self.everything:
             self.unknown(line, time, f"response_item/{kind}")
@@ -129,6 +135,8 @@ class CodexTranscript(Transcript):
         opening = bytes(memoryview(payload.content)[:100])
         if b"<user_shell_command>" in opening and (escape := _SHELL_ESCAPE.match(_content(payload)[0])):
             self.emit(ev.Human(line, time, "!" + escape[1], "shell"))
+        elif self._inherits_no_events and not self._parent_speaks and b'"user.text"' in bytes(payload.metadata):
+            self._said("inherited", *_content(payload), line, time)
         elif self.everything and _MACHINE.match(text := _content(payload)[0]):
             self.emit(ev.Injected(line, time, text))
 
@@ -158,7 +166,7 @@ class CodexTranscript(Transcript):
             images = len(payload.images or ()) + len(payload.local_images or ())
             self._said("event", str(payload.message or ""), images, line, time)
         elif kind == "task_started" or kind == "turn_started":
-            self._in_turn = False
+            self._in_turn, self._marks_turns = False, True
             if not self._parent_speaks and self.session.subagent and _TIME_ORDERED_ID.match(payload.turn_id or ""):
                 self._parent_speaks = (payload.turn_id or "")[:13] >= self._spawn_id[:13]
         elif kind == "task_complete" or kind == "turn_complete":
@@ -191,25 +199,25 @@ class CodexTranscript(Transcript):
 
     def _is_repeat(self, form: str, text: str) -> bool:
         """A resumed file can hold a message both as an event and as an item."""
-        last_form, last_text = self._last_message
-        repeat = last_text == hash(text) and last_form != form
-        self._last_message = (form, 0 if repeat else hash(text))
+        repeat = form != self._last_form and hash(text) == self._last_text
+        self._last_form, self._last_text = form, 0 if repeat else hash(text)
         return repeat
 
     def _said(self, form: str, text: str, images: int, line: int, time: str) -> None:
         if self._is_repeat(form, text):
             return
-        if _MACHINE.match(text):
-            return self.emit(ev.Injected(line, time, text))
+        if _WRAPPED.match(text):
+            if _MACHINE.match(text):
+                return self.emit(ev.Injected(line, time, text))
+            if _ATTACHMENTS.match(text) and (requests := list(_REQUEST.finditer(text))):
+                self.emit(ev.Injected(line, time, text[: requests[-1].start()]))
+                text = text[requests[-1].end() :]
         self._prompts.append(line)
-        if _ATTACHMENTS.match(text) and (requests := list(_REQUEST.finditer(text))):
-            self.emit(ev.Injected(line, time, text[: requests[-1].start()]))
-            text = text[requests[-1].end() :]
         if self._parent_speaks:
             self.emit(ev.Parent(line, time, text))
         elif text or images:
             self.emit(ev.Human(line, time, text, "mid-turn" if self._in_turn else "prompt", images))
-        self._in_turn = True
+        self._in_turn = self._marks_turns
 
     def _answered(self, form: str, text: str, line: int, time: str) -> None:
         if text and not self._is_repeat(form, text):
