@@ -63,19 +63,22 @@ class State(TypedDict, total=False):
     goal: Goal
     forked: bool  # it has yet to take over from the session that it was forked from
     owed: bool  # it was compacted, and has not had its continuation
+    answered: bool  # it had its continuation with a tool's result, ahead of the client's SessionStart
     compactions: int  # how many have been answered, for a client that does not announce them
 
 
 class Agent:
-    """One agent's state. `root` is the repository that it works in now; its file stays where it started."""
+    """One agent's state. Its file stays in the work tree where it started, wherever it goes."""
 
     def __init__(self, root: Path, id: str) -> None:
         if not re.fullmatch(r"\w[\w.-]{0,127}", id, re.ASCII):
             raise UserError(f"{id[:80]!r} is not an agent's id. `optionos step show --all` lists the agents.")
-        self.root, self.id = root, id
+        self.id = id
         files = (tree / PRIVATE / "agents" / f"{id}.json" for tree in ([root] if id == TERMINAL else work_trees(root)))
         first = next(files)
         self.file = first if os.path.exists(first) else next(filter(os.path.exists, files), first)
+        # In a submodule with no rules of its own, the project's still apply.
+        self.root = root if os.path.exists(root / ".context") else self.file.parents[2]
 
     def read(self) -> State:
         try:
@@ -126,7 +129,7 @@ class Agent:
         raise UserError(f"Another process has held {self.file.with_suffix(suffix)} for {LOCK_SECONDS} s. End it.")
 
     def forget(self) -> None:
-        for suffix in (".json", ".lock", ".parts", ".turn", ".rest"):
+        for suffix in (".json", ".lock", ".parts", ".turn", ".rest", ".session"):
             self.file.with_suffix(suffix).unlink(missing_ok=True)
 
 
@@ -175,6 +178,9 @@ def prune(root: Path) -> None:
         for file in (root / PRIVATE / "agents").glob("*.json"):
             if now - file.stat().st_mtime > KEEP_SECONDS:
                 Agent(root, file.stem).forget()
+        for draft in (root / PRIVATE / "agents").glob(".*.tmp"):  # left by a process that was killed
+            if now - draft.stat().st_mtime > 3600:
+                draft.unlink()
 
 
 def record_opened(root: Path, keys: list[str], id: str | None = None) -> None:

@@ -66,7 +66,7 @@ def compose(root: Path, read: Callable[[], State], transcript: Path | None, repo
         if transcript:
             cap = build_cap(transcript, missing_ok=True)
             cap_text, plan, goal = cap.text, cap.state.plan, cap.state.goal
-            if plan and "steps" not in state:  # it was made before the harness was installed
+            if plan and not state.get("steps"):  # it was made before the harness was installed
                 state["steps"] = stepper.from_client((step.text, step.status) for step in plan.steps)
             # Codex repeats its own goal, and its transcript does not tell when that was cleared.
             if goal and goal.status == goals.ACTIVE and cap.state.session and cap.state.session.client != "codex":

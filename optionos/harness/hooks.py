@@ -11,6 +11,7 @@ from optionos.harness import agents, stepper
 from optionos.harness import goal as goals
 from optionos.harness.agents import Agent, State
 from optionos.harness.clients.base import Client, Event, Reply
+from optionos.harness.files import write_atomic
 from optionos.harness.repository import find_root
 
 HANDED_OVER = "The user set this in a terminal for you."
@@ -51,10 +52,10 @@ def report(client: Client, event: Event, reply: Reply, error: Exception) -> None
 class Hook:
     def __init__(self, client: Client, event: Event, reply: Reply, part: int | None) -> None:
         self.client, self.event, self.reply, self.part = client, event, reply, part
-        self.root = find_root(Path(event.cwd))
         if not event.agent:
             raise UserError("Its input names no session.")
-        self.agent = Agent(self.root, event.agent)
+        self.agent = Agent(find_root(Path(event.cwd)), event.agent)
+        self.root = self.agent.root
 
     def run(self) -> None:
         match self.event.name:
@@ -76,6 +77,10 @@ class Hook:
 
     def transcript(self) -> Path | None:
         """The agent's own, never its parent's."""
+        if self.event.export:  # kept, so that what the cap cuts can be fetched
+            file = self.agent.file.with_suffix(".session")
+            write_atomic(file, json.dumps(self.event.export).encode(), mode=0o600)
+            return file
         if not self.event.transcript:
             return None
         from optionos.harness.transcripts.locate import agent_transcript
@@ -95,13 +100,13 @@ class Hook:
             self.reply.context = parts.take(self.agent, occasion, self.part, self.starting_context)
 
     def starting_context(self) -> str:
-        source = self.event.source
+        source, answered = self.event.source, False
         try:
-            self.register()
+            answered = self.register()
         except Exception as error:
             self.report(error)
         if source == "compact":
-            return self.continuation(self.transcript())
+            return "" if answered else self.continuation(self.transcript())
         if source in ("resume", "fork"):
             return self.missed_continuation()
         from optionos.harness import continuation
@@ -110,7 +115,8 @@ class Hook:
         pieces = [self.client.greeting(self.event), *self.take_over_from_terminal()]
         return "\n\n".join(filter(None, [*pieces, continuation.own_rules(load(self.root))]))
 
-    def register(self) -> None:
+    def register(self) -> bool:
+        """Note the session. Says whether its last compaction has had its continuation already."""
         with self.agent.editing() as state:
             state["client"] = self.client.name
             if not self.event.subagent:
@@ -119,13 +125,14 @@ class Hook:
                 state["started"] = time.time()
             if self.event.source == "fork":
                 state["forked"] = True
-            if state.pop("owed", False) and (goal := goals.pursued(state)):
-                goal["since"] = time.time()  # the deliberate stop reads like the human's in the transcript
+            state.pop("owed", None)
+            answered = state.pop("answered", False)
         agents.prune(self.root)
+        return answered
 
     def take_over_from_terminal(self) -> list[str]:
         terminal = Agent(self.root, agents.TERMINAL)
-        if not terminal.file.exists():
+        if self.event.subagent or not terminal.file.exists():
             return []
         from optionos.harness import continuation
 
@@ -152,6 +159,7 @@ class Hook:
                 return ""
             self.inherit(original.stem)
             return self.continuation(original)
+        self.state()  # a fork takes over now, before its original moves on
         return self.continuation(history) if read_state(history).awaits_cap else ""
 
     def state(self) -> State:
@@ -172,7 +180,10 @@ class Hook:
         given = Agent(self.root, original).read() if original else {}
         with self.agent.editing() as state:
             if state.pop("forked", False):
-                state.update({**given, **state})
+                state.setdefault("steps", given.get("steps", []))
+                state.setdefault("opened", given.get("opened", []))
+                if "goal" in given:
+                    state.setdefault("goal", given["goal"])
 
     def continuation(self, transcript: Path | None) -> str:
         from optionos.harness import continuation
@@ -188,13 +199,17 @@ class Hook:
         with self.agent.editing() as state:  # tools that run side by side each get here
             due = state.pop("owed", False) or compactions > state.get("compactions", 0)
             state["compactions"] = compactions
+            state["answered"] = self.client.records_context
         return self.continuation(self.transcript()) if due else ""
 
     def compacted(self) -> None:
-        self.reply.halt = self.client.must_stop_after_compaction(self.event)
-        if self.reply.halt or not self.client.starts_after_compaction(self.event):
+        late = self.client.injects_late(self.event)
+        # No hook runs after a deliberate stop, so a goal could not start the agent again.
+        self.reply.halt = late and not goals.pursued(self.state())
+        if late or not self.client.starts_after_compaction(self.event):
             with self.agent.editing() as state:
-                state["owed"] = True
+                state["owed"] = not self.reply.halt
+                state["answered"] = False
 
     def before_tool(self) -> None:
         command = self.event.tool_input.get("command")
@@ -215,7 +230,7 @@ class Hook:
         self.reply.context = self.late_continuation() or rules
 
     def stopped(self) -> None:
-        if not goals.pursued(self.state()) or self.event.waiting:
+        if not goals.pursued(self.state()):
             return
         from optionos.harness import motor
 
@@ -230,5 +245,5 @@ class Hook:
         files = motor.files_digest(self.root)
         with self.agent.editing() as state:
             if goal := goals.pursued(state):
-                self.reply.restart = motor.turn(state, activity, files)
+                self.reply.restart = motor.turn(state, activity, files, self.event.waiting)
                 self.reply.notice = goals.headline(goal)

@@ -85,20 +85,19 @@ def ending(goal: Goal) -> str | None:
     return "stalled" if goal["idle_turns"] >= MOST_IDLE_TURNS else None
 
 
-def turn(state: State, activity: Activity, files: int) -> str:
-    """Account for one stop. Gives the words that start the agent again, or nothing if the goal has ended."""
+def turn(state: State, activity: Activity, files: int, waiting: bool) -> str:
+    """Account for one stop. Gives the words that start the agent again, or nothing to let it rest."""
     goal, steps = state["goal"], state.get("steps", [])
     stepper_text = stepper.render(steps) if steps else ""
-    now = Progress(
-        steps=zlib.crc32(ascii(stepper_text).encode()),
-        tool_calls=activity.tool_calls,
-        edits=activity.edits,
-        files=files,
-    )
-    goal["idle_turns"] = goal["idle_turns"] + 1 if goal["progress"] and not advanced(goal["progress"], now) else 0
+    plan = zlib.crc32(ascii(stepper_text).encode())
+    now = Progress(steps=plan, tool_calls=activity.tool_calls, edits=activity.edits, files=files)
+    idle = goal["progress"] is not None and not advanced(goal["progress"], now)
     goal["progress"] = now
+    goal["idle_turns"] = goal["idle_turns"] + (not waiting) if idle else 0
     if status := "interrupted" if activity.interrupted_at > goal["since"] else ending(goal):
         goals.end(goal, status)
+        return ""
+    if idle and waiting:  # a long build is no stall
         return ""
     goal["turns"] += 1
     return "\n\n".join(filter(None, [goals.render(goal), stepper_text, INSTRUCTION]))

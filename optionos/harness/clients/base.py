@@ -1,6 +1,7 @@
 """What clients have in common. Events and replies use the words that Claude Code and Codex share."""
 
 import os
+import re
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -22,7 +23,8 @@ class Event:
         self.tool = self.text("tool_name")
         self.tool_input: Json = given if isinstance(given := fields.get("tool_input"), dict) else {}
         self.interrupted = False
-        self.waiting = False  # it has stopped only until work that it started wakes it
+        self.waiting = False  # work that it started is still running, and will wake it
+        self.export: object = None  # the whole session, from a client that keeps no transcript file
 
     def text(self, key: str) -> str:
         return str(self.fields.get(key) or "")
@@ -76,6 +78,16 @@ class Client:
         """`locate` is a command that runs the launcher and holds no path of this machine."""
         return []
 
+    def version(self) -> tuple[int, ...]:
+        """Of the program on PATH. Empty if there is none, or it does not say."""
+        import subprocess
+
+        try:
+            asked = subprocess.run([self.program, "--version"], input=b"", capture_output=True, timeout=30)
+        except (OSError, subprocess.TimeoutExpired):
+            return ()
+        return version_of(asked.stdout.decode(errors="replace"))
+
     def event(self, fields: Json) -> Event:
         event = Event(fields)
         event.name = self.event_names.get(event.name, event.name)
@@ -113,7 +125,8 @@ class Client:
         """Whether a SessionStart follows this compaction."""
         return True
 
-    def must_stop_after_compaction(self, event: Event) -> bool:
+    def injects_late(self, event: Event) -> bool:
+        """Whether that SessionStart waits for the next turn, while this one runs on."""
         return False
 
     def count_compactions(self, event: Event) -> int:
@@ -140,7 +153,5 @@ def group(command: str, matcher: str = "", **options: object) -> Json:
 
 
 def version_of(text: str) -> tuple[int, ...]:
-    import re
-
     found = re.search(r"\d+(\.\d+)+", text)
     return tuple(map(int, found[0].split("."))) if found else ()

@@ -39,8 +39,7 @@ class Claude(Client):
         event = Event(fields)
         if "cursor_version" in fields:  # Cursor runs these hooks too, beside its own
             event.name = ""
-        tasks = fields.get("background_tasks") or []
-        event.waiting = not event.subagent and any(task.get("type") in ("subagent", "workflow") for task in tasks)
+        event.waiting = bool(fields.get("background_tasks")) and not event.subagent
         return event
 
     def rewrite(self, event: Event, command: str) -> str:

@@ -9,6 +9,13 @@ INJECTS_MID_TURN = (0, 145)
 RULES = ".codex/rules/optionos.rules"
 
 
+def invocation(program: str) -> list[str]:
+    """Codex matches no rule against a command whose first word is in quotes."""
+    import shlex
+
+    return [program] if shlex.quote(program) == program else ["/usr/bin/env", program]
+
+
 class Codex(Client):
     name = program = "codex"
     title = "Codex"
@@ -33,7 +40,10 @@ class Codex(Client):
 
     def own_files(self, locate: str, launcher: Path) -> list[OwnFile]:
         """The sandbox may be read-only, or begin below the repository's top, so these commands run outside it."""
-        patterns = (json.dumps([str(launcher), *command.split()], ensure_ascii=False) for command in AGENT_COMMANDS[:3])
+        patterns = (
+            json.dumps([*invocation(str(launcher)), *command.split()], ensure_ascii=False)
+            for command in AGENT_COMMANDS[:3]
+        )
         rules = "".join(f'prefix_rule(pattern={pattern}, decision="allow")\n' for pattern in patterns)
         content = f"# Written by `optionos install`, for this machine only.\n{rules}"
         return [OwnFile(RULES, "lets step, goal and anchor get run outside the sandbox", content, private=True)]
@@ -44,18 +54,20 @@ class Codex(Client):
     def rewrite(self, event: Event, command: str) -> str:
         from optionos.harness.clients.shell import rewrite
 
-        return rewrite(command, program=launcher())  # its login shell resets PATH
+        return rewrite(command, program=invocation(launcher()) if launcher() else [])  # its login shell resets PATH
 
     def starts_after_compaction(self, event: Event) -> bool:
         return not event.subagent
 
-    def must_stop_after_compaction(self, event: Event) -> bool:
+    def injects_late(self, event: Event) -> bool:
         if event.subagent or event.text("trigger") == "manual" or not event.transcript:
             return False
         from optionos.harness.transcripts.state import read_state
 
         session = read_state(Path(event.transcript)).session
-        return session is not None and (0, 0, 0) < version_of(session.version) < INJECTS_MID_TURN
+        # The transcript names the version that began it, which may have been upgraded since.
+        began = version_of(session.version) if session else ()
+        return (0, 0, 0) < began < INJECTS_MID_TURN and self.version() < INJECTS_MID_TURN
 
     def own_goal(self, agent: str, transcript: Path) -> str:
         """Clearing a goal leaves no trace in the transcript, so only the database knows."""

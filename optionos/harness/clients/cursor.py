@@ -28,7 +28,8 @@ class Cursor(Client):
         event.agent = event.text("conversation_id") or event.agent
         event.cwd = next(iter(fields.get("workspace_roots") or []), event.cwd)
         event.interrupted = event.text("status") == "aborted"
-        event.waiting = event.text("status") == "error"
+        if event.text("status") == "error":  # starting it again would fail the same way
+            event.name = ""
         return event
 
     def encode(self, event: Event, reply: Reply) -> Json:

@@ -35,7 +35,9 @@ class Gemini(Client):
     def rewrite(self, event: Event, command: str) -> str:
         from optionos.harness.clients.shell import rewrite
 
-        return rewrite(command, program=launcher(), agent=event.agent)  # its shell has no session id
+        return rewrite(
+            command, program=[launcher()] if launcher() else [], agent=event.agent
+        )  # its shell has no session id
 
     def count_compactions(self, event: Event) -> int:
         from optionos.harness.transcripts.state import read_state

@@ -22,6 +22,7 @@ class OpenCode(Client):
     def event(self, fields: Json) -> Event:
         event = Event(fields)
         event.interrupted = bool(fields.get("interrupted"))
+        event.export = fields.get("export")
         return event
 
     def encode(self, event: Event, reply: Reply) -> Json:

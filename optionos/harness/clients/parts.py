@@ -7,6 +7,7 @@ import json
 import time
 from collections.abc import Callable
 
+from optionos.errors import UserError
 from optionos.harness.agents import Agent
 from optionos.harness.files import write_atomic
 
@@ -15,12 +16,15 @@ UNITS = 9_900  # leaves room for the part's heading
 STALE_SECONDS = 120
 
 
+def fitting(text: str) -> int:
+    """How many of the first characters fit in a part."""
+    return len(text[:UNITS].encode("utf-16-le", "replace")[: 2 * UNITS].decode("utf-16-le", "ignore"))
+
+
 def split(text: str, least_full: float) -> list[str]:
     """Cut before a message or a heading if that leaves the part full enough, else at a line's end, else anywhere."""
     parts = []
-    while (fits := len(text[:UNITS].encode("utf-16-le", "replace")[: 2 * UNITS].decode("utf-16-le", "ignore"))) < len(
-        text
-    ):
+    while (fits := fitting(text)) < len(text):
         earliest = max(1, int(fits * least_full))
         entry = max(text.rfind(gap, earliest, fits) for gap in ("\n<<<", "\n## [#"))
         cut = next((at + 1 for at in (entry, text.rfind("\n", max(earliest, fits // 2), fits)) if at > 0), fits)
@@ -44,7 +48,10 @@ def numbered(agent: Agent, text: str) -> list[str]:
 
 def take(agent: Agent, occasion: str, hook: int, make: Callable[[], str]) -> str:
     """The next part of the text for this occasion, or nothing once all are taken."""
-    agent.lock(".turn")  # held until the process ends, because parts arrive in the order in which hooks finish
+    try:
+        agent.lock(".turn")  # held until the process ends, because parts arrive in the order in which hooks finish
+    except UserError:  # nothing can be written, so each hook makes the text for itself
+        return "".join(numbered(agent, make())[hook - 1 : hook])
     file = agent.file.with_suffix(".parts")
     queue = json.loads(file.read_bytes()) if file.exists() else None
     if not queue or queue["occasion"] != occasion or hook in queue["hooks"] or time.time() > queue["expires"]:

@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from collections.abc import Sequence
 
 QUOTED = r"""'[^']*' | "(?:\\.|[^"\\])*" """
 TOKEN = re.compile(
@@ -37,7 +38,7 @@ def simple_commands(command: str) -> list[list[re.Match[str]]]:
     return [words for words in commands if words]
 
 
-def rewrite(command: str, *, program: str = "", agent: str = "") -> str:
+def rewrite(command: str, *, program: Sequence[str] = (), agent: str = "") -> str:
     """Run `program` wherever plain `optionos` is called, and name the `agent` in calls that keep state."""
     for words in reversed(simple_commands(command)):
         candidates = words if RUNNER.fullmatch(words[0][0]) else words[:1]
@@ -48,5 +49,5 @@ def rewrite(command: str, *, program: str = "", agent: str = "") -> str:
         if agent and TAKES_AGENT.fullmatch(" ".join(word[0] for word in verb)):
             command = f"{command[: verb[1].end()]} --agent {shlex.quote(agent)}{command[verb[1].end() :]}"
         if program and words[0][0] == "optionos":
-            command = command[: words[0].start()] + shlex.quote(program) + command[words[0].end() :]
+            command = command[: words[0].start()] + shlex.join(program) + command[words[0].end() :]
     return command

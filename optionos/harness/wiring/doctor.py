@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import subprocess
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -11,7 +10,7 @@ from optionos.errors import UserError
 from optionos.harness import agents, failures, files
 from optionos.harness.anchors import projection
 from optionos.harness.anchors.check import check
-from optionos.harness.clients.base import Client, version_of
+from optionos.harness.clients.base import Client
 from optionos.harness.wiring import sample, trust
 from optionos.harness.wiring.changes import BLOCK, changes_for
 from optionos.harness.wiring.findings import FAIL, OK, REINSTALL, WARN, Finding
@@ -53,13 +52,7 @@ def program(client: Client, root: Path, home: Home) -> Iterator[Finding]:
         text = f"`{client.program}` is not on PATH, so its version and trust were not checked"
         yield Finding(WARN, client.title, text, f"If you do not use it: `optionos uninstall --client {client.name}`.")
         return
-    try:
-        asked = subprocess.run(
-            [path, "--version"], stdin=subprocess.DEVNULL, capture_output=True, timeout=trust.ANSWER_SECONDS
-        )
-        version = version_of(asked.stdout.decode(errors="replace"))
-    except (OSError, subprocess.TimeoutExpired):
-        version = ()
+    version = client.version()
     found, proven = (".".join(map(str, numbers)) for numbers in (version, client.proven))
     if not version:
         yield Finding(WARN, client.title, f"`{path} --version` gave no version", "Reinstall the client.")
@@ -101,8 +94,9 @@ def instructions(root: Path) -> Iterator[Finding]:
     try:
         if files.read_block(root / projection.AGENTS, BLOCK) is None:
             yield Finding(FAIL, "Instructions", "AGENTS.md does not tell agents of the harness", REINSTALL)
-        elif warning := projection.size_warning(root):
-            yield Finding(WARN, "Instructions", warning)
+        elif (root / projection.AGENTS).read_bytes().rfind(b"<!-- optionos:") > projection.CODEX_LIMIT:
+            text = "optionOS's blocks end beyond the first 32 KiB of AGENTS.md, which is all that Codex reads"
+            yield Finding(WARN, "Instructions", text, "Move them to the top, or shorten the file.")
     except UserError as error:
         yield Finding(FAIL, "Instructions", str(error))
 

@@ -98,6 +98,10 @@ class Installer:
             del self.writes[path]
 
     def add(self, client: Client) -> None:
+        if self.root == Path.home().resolve():
+            raise UserError(
+                "This is your home folder, whose settings apply to every project. Run this in a repository."
+            )
         for change in changes_for(client, self.root, self.home):
             path = change.path.resolve()
             before = text = self.text(path)
