@@ -27,7 +27,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def characters(text: str) -> int:
-    return int(text.replace(",", ""))
+    try:
+        return int(text.replace(",", ""))
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"give a whole number of characters, such as 20000, not {text!r}") from None
 
 
 def run(args: argparse.Namespace) -> None:

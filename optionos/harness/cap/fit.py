@@ -2,10 +2,11 @@
 
 from msgspec import Struct
 
-from optionos.harness.cap.passages import Passage
+from optionos.harness.cap.passages import Passage, counted
 
 SHORTEST_PASTE = 2_000
 SHORTEST_ANSWER = 500
+_FAVOUR = 8
 _NOTICE = 80  # room for a line that names a cut
 
 
@@ -28,7 +29,7 @@ class Listing(Struct):
         start, room = len(self.rows), room - _NOTICE
         while start and (room := room - len(self.rows[start - 1])) >= 0:
             start -= 1
-        cut = f"<<<cut {'over ' * self.overflowed}{start:,} older rows: --show {self.name} >>>\n"
+        cut = f"<<<cut {'over ' * self.overflowed}{counted(start, 'older row')}: --show {self.name} >>>\n"
         return label + cut + "".join(self.rows[start:])
 
     def size(self) -> int:
@@ -56,7 +57,7 @@ def share(
         placed = [Placed(passage, passage.size) for passage in said]
         left = room - whole
         first = fit(urgent, left if not answers else max(left // 2, min(left, 4 * SHORTEST_ANSWER)), SHORTEST_ANSWER)
-        rest = fit(answers, left - _size(first), SHORTEST_ANSWER)
+        rest = fit(answers, left - _size(first), SHORTEST_ANSWER, favoured=5)
         first = fit(urgent, left - _size(rest), SHORTEST_ANSWER)
         return Layout(placed + first + rest, listings)
 
@@ -68,22 +69,26 @@ def share(
     return Layout(placed + first if len(placed) == len(said) else fit(said, room, floor), listings)
 
 
-def fit(passages: list[Passage], room: int, floor: int) -> list[Placed]:
-    """As many of the last passages as fit when cut to `floor`, cut to the greatest length that then fits."""
+def fit(passages: list[Passage], room: int, floor: int, favoured: int = 0) -> list[Placed]:
+    """As many of the last passages as fit when cut to `floor`, cut to the greatest length that then fits.
+
+    The last `favoured` of them get several times as much of what is spare.
+    """
     start, left = len(passages), room
     while start and (left := left - len(passages[start - 1].entry(floor))) >= 0:
         start -= 1
     kept = passages[start:]
-    long = [passage for passage in kept if passage.is_cut(floor)]
+    shares = [_FAVOUR if place >= len(kept) - favoured else 1 for place in range(len(kept))]
+    long = [(passage, share) for passage, share in zip(kept, shares, strict=True) if passage.is_cut(floor)]
     room -= sum(len(passage.entry(floor)) for passage in kept if not passage.is_cut(floor))
-    low, high = floor, min(room, max((passage.size for passage in long), default=0))
+    low, high = 0, min(room, max((passage.size for passage, _ in long), default=0))
     while low < high:
-        middle = (low + high + 1) // 2
-        if sum(len(passage.entry(middle)) for passage in long) <= room:
-            low = middle
+        extra = (low + high + 1) // 2
+        if sum(len(passage.entry(floor + extra * share)) for passage, share in long) <= room:
+            low = extra
         else:
-            high = middle - 1
-    return [Placed(passage, low) for passage in kept]
+            high = extra - 1
+    return [Placed(passage, floor + low * share) for passage, share in zip(kept, shares, strict=True)]
 
 
 def _size(placed: list[Placed]) -> int:

@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from optionos.errors import UserError
+from optionos.harness.transcripts.lines import decode_or, mend
+from optionos.harness.transcripts.tools import ANY_JSON
 
 LARGEST_DOCUMENT = 512 << 20
 
@@ -29,9 +31,11 @@ def open_document(path: Path) -> tuple[dict[str, Any], Iterator[bytes]] | None:
             if "sessionId" in header or "info" in header:
                 break
         try:
-            header[key[1]], at = json.JSONDecoder().raw_decode(text, key.end())
+            at = json.JSONDecoder().raw_decode(text, key.end())[1]
         except (ValueError, RecursionError):
             break
+        for value in mend(text[key.end() : at].encode())[0]:
+            header[key[1]] = decode_or(ANY_JSON, value, None)
     return (header, _messages(text, messages)) if messages else None
 
 

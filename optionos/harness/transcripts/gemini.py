@@ -21,6 +21,7 @@ from optionos.harness.transcripts.tools import (
 )
 
 _HOOK_CONTEXT = re.compile(r"\s*<hook_context>(.*?)</hook_context>\s*", re.DOTALL)
+_ACKNOWLEDGED = "Got it. Thanks for the"
 _REFERENCED_FILES = "--- Content from referenced files ---"
 _MACHINE = re.compile(
     r"<session_context>|<state_snapshot>|This is the Gemini CLI\. We are"
@@ -40,9 +41,23 @@ class GeminiTranscript(Transcript):
         self._lines: dict[str, int] = {}
         self._texts: dict[str, int] = {}
         self._calls: dict[str, ev.ToolCall | None] = {}
+        self._snapshot: tuple[dict[str, Any], int] | None = None
+        self._copying = False
 
     def read(self, record: dict[str, Any], line: int) -> None:
-        if text_at(record, "type"):
+        """A compression appends its snapshot, an acknowledgement, copies of the messages it keeps, and then a patch."""
+        kind = text_at(record, "type")
+        if self._snapshot and kind == "gemini" and _text(record).startswith(_ACKNOWLEDGED):
+            self._compressed(*self._snapshot)
+            self._snapshot, self._copying = None, not self.source
+        self.finish()
+        self._copying &= bool(kind)
+        if self._copying:
+            self._lines.setdefault(text_at(record, "id"), line)
+            self.unknown(line, "", "copy")
+        elif kind == "user" and "<state_snapshot>" in _text(record):
+            self._snapshot = record, line
+        elif kind:
             self._message(record, line)
         elif first := self._lines.get(text_at(record, "$rewindTo")):
             self.abandoned.append(range(first, line))
@@ -51,17 +66,25 @@ class GeminiTranscript(Transcript):
         else:
             self.unknown(line, "", next(iter(record), ""))
 
+    def finish(self) -> None:
+        if self._snapshot:  # not acknowledged, so only a message that mentions one
+            self._message(*self._snapshot)
+            self._snapshot = None
+
     def _history_replaced(self, messages: list[dict[str, Any]], line: int) -> None:
         """What the model sees was rewritten. The conversation itself stays as it was written before."""
-        if not self._lines:
-            for message in messages:
-                self._message(message, line)
+        is_first = not self._lines
         for message in messages:
-            id, text = text_at(message, "id"), "".join(_texts(message.get("content")))
-            if id not in self._lines and message.get("type") == "user" and "<state_snapshot>" in text:
-                self._lines[id] = line
-                self.emit(ev.Compaction(line, text_at(message, "timestamp")))
-                self.emit(ev.Injected(line, text_at(message, "timestamp"), text, "summary"))
+            if message.get("type") == "user" and "<state_snapshot>" in _text(message):
+                if text_at(message, "id") not in self._lines:
+                    self._compressed(message, line)
+            elif is_first and text_at(message, "type"):
+                self._message(message, line)
+
+    def _compressed(self, snapshot: dict[str, Any], line: int) -> None:
+        self._lines[text_at(snapshot, "id")] = line
+        self.emit(ev.Compaction(line, text_at(snapshot, "timestamp")))
+        self.emit(ev.Injected(line, text_at(snapshot, "timestamp"), _text(snapshot), "summary"))
 
     def _message(self, message: dict[str, Any], line: int) -> None:
         id, kind, time = text_at(message, "id") or str(line), message["type"], text_at(message, "timestamp")
@@ -71,7 +94,7 @@ class GeminiTranscript(Transcript):
             if is_new:
                 self._user(message, line, time)
             return
-        text = "".join(_texts(message.get("content")))
+        text = _text(message)
         if kind != "gemini":
             cancelled = text.startswith(("Request cancelled", "User cancelled"))
             return self.emit(ev.Interruption(line, time) if cancelled else ev.Injected(line, time, text))
@@ -92,8 +115,8 @@ class GeminiTranscript(Transcript):
             self._hook_contexts(text_at(part, "functionResponse", "response", "output"), line, time)
         if any("functionResponse" in part for part in parts):
             return
-        self._hook_contexts("".join(_texts(message.get("content"))), line, time)
-        text = "".join(_texts(message.get("displayContent") or message.get("content")))
+        self._hook_contexts(_text(message), line, time)
+        text = _text(message, "displayContent") or _text(message)
         text, files, _ = _HOOK_CONTEXT.sub("", text).partition(_REFERENCED_FILES)
         images = sum("inlineData" in part for part in parts)
         if escape := _SHELL_ESCAPE.match(text):
@@ -146,9 +169,9 @@ class GeminiTranscript(Transcript):
             self.emit(ev.Child(line, time, child, call.name))
 
 
-def _texts(content: Any) -> list[str]:
+def _text(message: dict[str, Any], key: str = "content") -> str:
     """Content is a string, a part, or a list of either."""
+    content = message.get(key)
     parts = content if isinstance(content, list) else [content]
-    return [
-        text_at(part) or text_at(part, "text") for part in parts if not (isinstance(part, dict) and part.get("thought"))
-    ]
+    spoken = (part for part in parts if not (isinstance(part, dict) and part.get("thought")))
+    return "".join(text_at(part) or text_at(part, "text") for part in spoken)

@@ -47,6 +47,8 @@ def open_transcript(path: Path, *, everything: bool = True) -> Transcript:
 
 
 def _check_file(path: Path) -> None:
+    if str(path) == "-":
+        raise UserError("A transcript cannot come from standard input, because cuts refer back to it. Give its path.")
     if not path.exists():
         raise NotWrittenYet(f"{path} does not exist. {_WHERE}")
     if not path.is_file():

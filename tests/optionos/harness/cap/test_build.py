@@ -146,6 +146,13 @@ def test_agent_text_gives_way_first_then_pastes_then_the_oldest_messages(log, pa
     assert f"<<<cut {21 - len(kept)} human messages" in text
 
 
+def test_the_latest_answers_are_the_last_to_lose_their_middles(log, path):
+    for _ in range(20):
+        log.user("yes").agent("a" * 1_500)
+    kept = bodies(build_cap(log.write(path), 22_000).text, "agent")
+    assert ["<<<cut" in answer for answer in kept] == [True] * 14 + [False] * 6
+
+
 def test_a_paste_beyond_any_budget_leaves_room_for_the_last_answer(log, path):
     paste = "0123456789" * 20_000
     text = build_cap(log.user(paste).agent("It is a timeout.").write(path)).text

@@ -72,6 +72,18 @@ def test_gemini_as_lines_that_grow_rewind_and_compress(path):
     assert not read_state(log.write(path)).awaits_cap
 
 
+def test_gemini_appends_copies_of_what_a_compression_keeps(path):
+    def message(id, type, text):
+        return {"id": id, "type": type, "content": [{"text": text}]}
+
+    log = Log().add(GEMINI).add(message("1", "user", "what is <state_snapshot>?")).add(message("2", "gemini", "A tag."))
+    log.add(message("3", "user", "<scratchpad>hm</scratchpad><state_snapshot>so far</state_snapshot>"))
+    log.add(message("4", "gemini", "Got it. Thanks for the additional context!")).add(message("5", "user", "a copy"))
+    log.add({"$patch": {"removeIds": ["1", "2"]}}).add(message("6", "user", "go on")).write(path)
+    assert texts(path, ev.Human | ev.Agent) == ["what is <state_snapshot>?", "A tag.", "go on"]
+    assert read_state(path).compactions == 1
+
+
 def test_opencode(path):
     def message(id, role, *parts, **info):
         return {"info": {"id": id, "role": role, "time": {"created": 1_800_000_000_000}, **info}, "parts": parts}
