@@ -1,0 +1,1 @@
+"""Optional polish by a language model: suggestions that the author accepts or rejects."""

@@ -1,0 +1,6 @@
+from django.apps import AppConfig
+
+
+class PolishConfig(AppConfig):
+    name = "guides.polish"
+    label = "polish"

@@ -1,0 +1,203 @@
+"""The pieces of a guide that a model may rewrite, and the requests that they are sent in."""
+
+import re
+from dataclasses import dataclass, field
+from functools import cached_property
+from hashlib import sha256
+
+from markdown_it import MarkdownIt
+from rapidfuzz import fuzz, process
+
+from annotations.models import Mark
+from annotations.narration.text import join_words
+from annotations.narration.tidying import spoken, tidy_sentences
+from annotations.narration.values import Span, Word
+from annotations.narration.word_lists import language_for
+from guides.models import Block, Guide
+from guides.speech import WHOLE, Transcript, spans_of
+
+HEADER = "header"
+PROSE = ("card_text", "markdown")  # these are rewritten a paragraph at a time
+SPEECH_PER_REQUEST = 4000  # characters: with the reply, a request fits a context of 4,096 tokens
+PARAGRAPHS_PER_REQUEST = 4
+WORDS_PER_LINE = 45
+SENTENCE_GAP = re.compile(r"(?<=[.!?؟।])\s+(?![a-zçğıöşü])|(?<=[。！？])(?![」）])")
+
+
+@dataclass(frozen=True)
+class Line:
+    """A sentence as spoken, less its fillers."""
+
+    text: str
+    span: Span
+
+
+@dataclass(frozen=True)
+class Passage:
+    owner: Guide | Block | Mark
+    name: str  # of the owner's field
+    text: str
+
+
+@dataclass
+class Part:
+    """What one request is about."""
+
+    key: str
+    title: str
+    block: Block | None
+    lines: list[Line]
+    passages: dict[str, Passage]  # by the names that the model sees
+    marks: list[Mark] = field(default_factory=list)
+
+
+def place_of(text: str, name: str, passage: str) -> slice | None:
+    """Where a passage stands in its field, if it is there whole and only once."""
+    if text == passage:
+        return slice(None)
+    if name not in PROSE or not passage or text.count(passage) == 0:
+        return None
+    starts = [match.start() for match in re.finditer(re.escape(passage) + r"(?=[ \t\r]*$)", text, re.MULTILINE)]
+    whole = [at for at in starts if re.fullmatch(r"[\s>#*+\-\d.)]*", text[text.rfind("\n", 0, at) + 1 : at])]
+    return slice(whole[0], whole[0] + len(passage)) if len(whole) == 1 else None
+
+
+def _paragraphs(block: Block, name: str) -> list[Passage]:
+    """In Markdown these are paragraphs, headings and list items. Code and tables stay as they are."""
+    text = getattr(block, name)
+    if name == "markdown":
+        found = [token.content for token in MarkdownIt("js-default").parse(text) if token.type == "inline"]
+    else:
+        found = [paragraph.strip() for paragraph in re.split(r"\n\s*\n", text)]
+    return [Passage(block, name, paragraph) for paragraph in found if paragraph and place_of(text, name, paragraph)]
+
+
+def _fields(owner: Guide | Block | Mark, names: list[str], may_fill: bool) -> dict[str, Passage]:
+    """A field that the author emptied stays empty."""
+    return {
+        name: Passage(owner, name, getattr(owner, name))
+        for name in names
+        if getattr(owner, name) or (may_fill and name not in owner.corrected)
+    }
+
+
+def _numbered(paragraphs: list[Passage]) -> dict[str, Passage]:
+    return {f"paragraph_{number}": paragraph for number, paragraph in enumerate(paragraphs, 1)}
+
+
+def _opening(lines: list[Line]) -> list[Line]:
+    length = 0
+    return [line for line in lines if (length := length + len(line.text)) <= SPEECH_PER_REQUEST]
+
+
+def _lines_behind(paragraphs: list[Passage], lines: list[Line]) -> list[list[int]]:
+    """For each paragraph, the lines that it was drafted from."""
+    texts, at = [line.text for line in lines], 0
+    behind: list[list[int]] = []
+    for paragraph in paragraphs:
+        behind.append([])
+        for sentence in filter(None, SENTENCE_GAP.split(paragraph.text)):
+            # Close after the last one is looked at first, since people repeat themselves.
+            for first, last in ((at, at + 30), (0, len(texts))):
+                if match := process.extractOne(sentence, texts[first:last], scorer=fuzz.ratio, score_cutoff=65):
+                    behind[-1].append(first + match[2])
+                    at = first + match[2] + 1
+                    break
+    return behind
+
+
+class Source:
+    """A guide as it stands now. Cut words and deleted blocks are no part of it."""
+
+    def __init__(self, guide: Guide) -> None:
+        self.guide = guide
+        self.transcript = Transcript(guide.recording)
+        self.blocks = list(guide.live_blocks)
+        self.written = guide.language or self.transcript.language or "en"
+        self.spoken = self.transcript.language or self.written
+        figures = [block for block in self.blocks if block.screen]
+        texts = [block for block in self.blocks if not block.screen]
+        self.titles = {block.pk: f"Figure {number}" for number, block in enumerate(figures, 1)}
+        self.titles |= {block.pk: f"Text {number}" for number, block in enumerate(texts, 1)}
+
+    @staticmethod
+    def _spans(block: Block) -> list[Span]:
+        return spans_of(block.screen) if block.screen else [WHOLE] if block.is_transcript else []
+
+    @cached_property
+    def _in_use(self) -> set[int]:
+        return set(self.transcript.kept(*(span for block in self.blocks for span in self._spans(block))))
+
+    def _lines(self, places: list[int]) -> list[Line]:
+        """A line never spans a cut, so playing it plays no cut word."""
+        runs: list[list[int]] = []
+        for place in places:
+            if not runs or runs[-1][-1] != place - 1:
+                runs.append([])
+            runs[-1].append(place)
+        rules, words = language_for(self.spoken), self.transcript.words
+        sentences = [sentence for run in runs for sentence in tidy_sentences([words[at].value for at in run], rules)]
+        pieces = [s[at : at + WORDS_PER_LINE] for s in sentences for at in range(0, len(s), WORDS_PER_LINE)]
+        return [Line(spoken(piece), Span(piece[0].start, piece[-1].end)) for piece in pieces]
+
+    def parts(self) -> list[Part]:
+        return [part for block in [None, *self.blocks] for part in self.parts_of(block)]
+
+    def part(self, key: str) -> Part | None:
+        blocks = [None] if key == HEADER else [block for block in self.blocks if key.startswith(str(block.pk))]
+        return next((part for block in blocks for part in self.parts_of(block) if part.key == key), None)
+
+    def parts_of(self, block: Block | None) -> list[Part]:
+        parts = self._block_parts(block) if block else [self._header()]
+        return [part for part in parts if part.passages]
+
+    def _header(self) -> Part:
+        lines = _opening(self._lines(sorted(self._in_use)[:SPEECH_PER_REQUEST]))
+        passages = _fields(self.guide, ["title"], bool(lines)) | _fields(self.guide, ["topic", "answers"], False)
+        return Part(HEADER, "Header", None, lines, passages)
+
+    def _block_parts(self, block: Block) -> list[Part]:
+        title, parts = self.titles[block.pk], []
+        lines = self._lines(self.transcript.kept(*self._spans(block)))
+        paragraphs = _paragraphs(block, "card_text" if block.screen else "markdown")
+        if block.screen:
+            marks, opening = block.screen.live_marks, _opening(lines)
+            passages = _fields(block, ["card_title"], bool(lines))
+            if len(opening) == len(lines):
+                passages, paragraphs = passages | _numbered(paragraphs), []
+            passages |= _fields(block, ["takeaway"], bool(lines)) | _fields(block, ["caption", "alt"], bool(lines))
+            for number, mark in enumerate(marks, 1):
+                for passage in _fields(mark, ["meaning"], bool(self.transcript.kept(mark.speech))).values():
+                    passages[f"meaning_{number}"] = passage
+            sent = [line for line in lines if line in opening or any(overlaps(line, mark.speech) for mark in marks)]
+            parts.append(Part(str(block.pk), title, block, sent, passages, marks))
+        behind = _lines_behind(paragraphs, lines)
+        for at in range(0, len(paragraphs), PARAGRAPHS_PER_REQUEST):
+            some = slice(at, at + PARAGRAPHS_PER_REQUEST)
+            sent = [lines[place] for place in sorted({place for places in behind[some] for place in places})]
+            parts.append(Part(f"{block.pk}/{at}", title, block, sent, _numbered(paragraphs[some])))
+        return parts
+
+    def shown(self, block: Block | None) -> str:
+        """All the text on a block's screen, or for other blocks and the header on every screen. It is never sent."""
+        screens = [other.screen for other in ([block] if block and block.screen else self.blocks) if other.screen]
+        lines = [join_words(word.text for word in line) for screen in screens for line in screen.text.lines]
+        return "\n".join([*lines, *(mark.screen_text for screen in screens for mark in screen.live_marks)])
+
+    def said(self, span: Span) -> list[Word]:
+        return [self.transcript.words[at].value for at in self.transcript.kept(span) if at in self._in_use]
+
+    def basis(self, block: Block | None, speech: Span) -> str:
+        """A digest of what a suggestion rests on. Cutting or correcting any of it must outdate the suggestion."""
+        said = [word.text for word in self.said(speech)]
+        marks = block.screen.live_marks if block and block.screen else []
+        labels = [(mark.screen_text, mark.speech_start, mark.speech_end) for mark in marks]
+        return digest(repr((self.written, said, labels)))
+
+
+def overlaps(line: Line, span: Span | None) -> bool:
+    return span is not None and line.span.start < span.end and span.start < line.span.end
+
+
+def digest(text: str) -> str:
+    return sha256(text.encode()).hexdigest()

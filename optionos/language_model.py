@@ -1,0 +1,275 @@
+"""The one way to call a language model. It reads only OPTIONOS_LLM_* settings, and has no default address."""
+
+import email.utils
+import math
+import os
+import re
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from ipaddress import ip_address
+from typing import Any, TypeVar
+
+import httpx
+import msgspec
+from msgspec import Struct
+
+from optionos.errors import UserError
+
+T = TypeVar("T")
+Json = dict[str, Any]
+
+ANTHROPIC_VERSION = "2026-10-21"
+ENDPOINTS = {"openai": "/chat/completions", "anthropic": "/messages"}
+TIMEOUT = 180.0
+ATTEMPTS = 3
+LONGEST_WAIT = 30.0
+MOST_TOKENS = 8192
+MOST_BYTES = 2_000_000
+# Compatible servers differ in these parameters. One that rejects them by name is asked again without.
+OPTIONAL = ("response_format", "max_completion_tokens", "output_config")
+
+
+class BadReply(UserError):
+    """The server works, but this answer is unusable. Another question may fare better."""
+
+
+class _Malformed(BadReply):
+    pass
+
+
+class _Busy(UserError):
+    def __init__(self, message: str, wait: float | None) -> None:
+        super().__init__(message)
+        self.wait = wait
+
+
+class _Message(Struct):
+    content: str | None = None
+    refusal: str | None = None
+
+
+class _Choice(Struct):
+    message: _Message
+    finish_reason: str | None = None
+
+
+class _OpenAIReply(Struct):
+    choices: list[_Choice]
+
+
+class _ContentBlock(Struct):
+    type: str
+    text: str = ""
+
+
+class _AnthropicReply(Struct):
+    content: list[_ContentBlock]
+    stop_reason: str | None = None
+
+
+@dataclass(frozen=True)
+class LanguageModel:
+    name: str
+    api: str
+    url: httpx.URL = field(repr=False)  # some gateways take a key in the query
+    key: str = field(repr=False, default="")
+    timeout: float = TIMEOUT
+
+    @property
+    def server(self) -> str:
+        return f"{self.url.scheme}://{self.url.netloc.decode()}"
+
+    @property
+    def is_local(self) -> bool:
+        with suppress(ValueError):
+            return ip_address(self.url.host).is_loopback
+        return self.url.host == "localhost"
+
+    def __str__(self) -> str:
+        return f"{self.name} at {self.server}"
+
+    def ask(
+        self,
+        instructions: str,
+        question: str,
+        kind: type[T],
+        schema: Json,
+        tell: Callable[[str], None] = lambda _: None,
+    ) -> T:
+        """The answer, which `schema` describes to the model, as a `kind`. `tell` hears of each wait and retry."""
+        request = self._request(instructions, question, schema)
+        for attempt in range(1, ATTEMPTS):
+            try:
+                return self._answer(request, kind)
+            except _Busy as busy:
+                wait = 2.0 ** (attempt - 1) if busy.wait is None else busy.wait
+                if wait > LONGEST_WAIT:
+                    raise
+                tell(f"The model is busy. Trying again in {math.ceil(wait)} s")
+                time.sleep(wait)
+            except _Malformed:
+                tell("The reply was malformed. Asking again")
+        return self._answer(request, kind)
+
+    def _request(self, instructions: str, question: str, schema: Json) -> Json:
+        """It sets no temperature, which Anthropic's API and reasoning models reject."""
+        asked = {"role": "user", "content": question}
+        if self.api == "anthropic":
+            return {
+                "model": self.name,
+                "system": instructions,
+                "messages": [asked],
+                "max_tokens": MOST_TOKENS,
+                "output_config": {"format": {"type": "json_schema", "schema": schema}},
+            }
+        named_schema = {"name": "answer", "strict": True, "schema": schema}
+        return {
+            "model": self.name,
+            "messages": [{"role": "system", "content": instructions}, asked],
+            "max_completion_tokens": MOST_TOKENS,
+            "response_format": {"type": "json_schema", "json_schema": named_schema},
+        }
+
+    def _answer(self, request: Json, kind: type[T]) -> T:
+        response, body = self._post(request)
+        if response.status_code in (400, 422) and re.search("|".join([*OPTIONAL, "json_schema"]).encode(), body):
+            response, body = self._post({name: value for name, value in request.items() if name not in OPTIONAL})
+        if not response.is_success:
+            raise self._failure(response, body)
+        # Without a schema, models think aloud first, or put a code fence around the answer.
+        text = self._text(body).rpartition("</think>")[2]
+        try:
+            return msgspec.json.decode(text[text.find("{") : text.rfind("}") + 1], type=kind)
+        except (msgspec.DecodeError, RecursionError):
+            raise _Malformed(
+                "The model did not answer in the form asked for. Try again, or use a larger one."
+            ) from None
+
+    def _post(self, request: Json) -> tuple[httpx.Response, bytes]:
+        headers = {"Authorization": f"Bearer {self.key}"} if self.key else {}
+        if self.api == "anthropic":
+            headers["anthropic-version"] = ANTHROPIC_VERSION
+        deadline, body = time.monotonic() + self.timeout, bytearray()
+        timeout = httpx.Timeout(self.timeout, connect=min(self.timeout, 10))
+        try:
+            # A proxy from the environment would carry a local model's text off this machine.
+            with httpx.stream(
+                "POST", self.url, json=request, headers=headers, timeout=timeout, trust_env=not self.is_local
+            ) as response:
+                for chunk in response.iter_bytes():
+                    body += chunk
+                    if len(body) > MOST_BYTES:
+                        raise BadReply("The model's reply is far too long. Try again.")
+                    if time.monotonic() > deadline:
+                        raise httpx.ReadTimeout("")
+        except (httpx.ReadTimeout, httpx.WriteTimeout):
+            raise UserError(
+                f"{self.server} did not answer within {self.timeout:g} s. Try again, or raise `OPTIONOS_LLM_TIMEOUT`."
+            ) from None
+        except httpx.HTTPError as error:
+            raise UserError(
+                f"The connection to {self.server} failed{self._quoted(str(error))}. "
+                "Check that it is running, and `OPTIONOS_LLM_URL`."
+            ) from None
+        return response, bytes(body)
+
+    def _text(self, body: bytes) -> str:
+        try:
+            if self.api == "anthropic":
+                reply = msgspec.json.decode(body, type=_AnthropicReply)
+                text, ending = "".join(block.text for block in reply.content if block.type == "text"), reply.stop_reason
+            else:
+                choice = msgspec.json.decode(body, type=_OpenAIReply).choices[0]
+                text, ending = (
+                    choice.message.content or "",
+                    "refusal" if choice.message.refusal else choice.finish_reason,
+                )
+        except (ValueError, msgspec.DecodeError, IndexError, RecursionError):
+            raise UserError(
+                f"{self.server} did not reply as an {self.api} API does{self._quoted(_complaint(body))}. "
+                "Check `OPTIONOS_LLM_URL` and `OPTIONOS_LLM_API`."
+            ) from None
+        if ending in ("refusal", "content_filter"):
+            raise BadReply("The model refused to answer. Try again, or use another one.")
+        if ending in ("length", "max_tokens", "model_context_window_exceeded"):
+            raise BadReply("The model's reply was cut short. Try again, or give the model a longer context.")
+        return text
+
+    def _failure(self, response: httpx.Response, body: bytes) -> UserError:
+        status, said = response.status_code, self._quoted(_complaint(body))
+        if status in (401, 403):  # such replies quote a part of the key, so they are not shown
+            return UserError(f"{self.server} denied access (HTTP {status}). Check `OPTIONOS_LLM_KEY`.")
+        if status in (408, 409, 429) or status >= 500:
+            wait = _retry_after(response)
+            cause = "is limiting requests" if status == 429 else "failed"
+            when = f"in {math.ceil(wait):,} s" if wait else "in a while"
+            return _Busy(f"{self.server} {cause} (HTTP {status}){said}. Try again {when}.", wait)
+        if 300 <= status < 400:  # not followed: the text goes only where the user was told it would
+            return UserError(f"{self.server} redirects elsewhere. Put the final address in `OPTIONOS_LLM_URL`.")
+        return UserError(
+            f"{self.server} rejected the request (HTTP {status}){said}. "
+            "Check `OPTIONOS_LLM_MODEL` and `OPTIONOS_LLM_URL`."
+        )
+
+    def _quoted(self, said: str) -> str:
+        """Someone else's words, as a clause that is safe to show."""
+        for secret in filter(None, [self.key, *self.url.params.values()]):
+            said = said.replace(secret, "…")
+        said = " ".join(said.replace("\0", "").split())[:300].rstrip(".")
+        return f": “{said}”" if said else ""
+
+
+def _complaint(body: bytes) -> str:
+    with suppress(ValueError, msgspec.DecodeError, RecursionError):
+        match msgspec.json.decode(body):
+            case {"error": {"message": str(said)}} | {"error": str(said)} | {"message": str(said)}:
+                return said
+    return ""
+
+
+def _retry_after(response: httpx.Response) -> float | None:
+    """The header holds seconds or a date."""
+    value = response.headers.get("Retry-After", "")
+    if re.fullmatch(r"\d{1,9}(\.\d+)?", value):
+        return float(value)
+    date = email.utils.parsedate_tz(value)
+    return max(email.utils.mktime_tz(date) - time.time(), 0) if date else None
+
+
+def _setting(name: str) -> str:
+    return os.environ.get(f"OPTIONOS_LLM_{name}", "").strip()
+
+
+def _address() -> httpx.URL:
+    with suppress(httpx.InvalidURL):
+        url = httpx.URL(_setting("URL"))
+        if url.userinfo:
+            raise UserError("`OPTIONOS_LLM_URL` must not hold a password. Put the key in `OPTIONOS_LLM_KEY`.")
+        if url.scheme in ("http", "https") and url.host:
+            return url
+    raise UserError("Set `OPTIONOS_LLM_URL` to the address of the model's API, starting with http:// or https://.")
+
+
+def configured_model() -> LanguageModel | None:
+    """The model that the user has set up, if any."""
+    if not (_setting("MODEL") or _setting("URL")):
+        return None
+    url = _address()
+    if not _setting("MODEL"):
+        raise UserError("Set `OPTIONOS_LLM_MODEL` to the name of the model.")
+    if not re.fullmatch(r"[!-~]*", _setting("KEY")):
+        raise UserError("`OPTIONOS_LLM_KEY` holds a space or another character that no key has. Copy it again.")
+    if not re.fullmatch(r"((?=.*[1-9])\d{1,5}(\.\d+)?)?", _setting("TIMEOUT")):
+        raise UserError("`OPTIONOS_LLM_TIMEOUT` must be a number of seconds, such as 300.")
+    path = url.path.rstrip("/")
+    is_anthropic = url.host == "api.anthropic.com" or path.endswith(ENDPOINTS["anthropic"])
+    api = _setting("API").lower() or ("anthropic" if is_anthropic else "openai")
+    if api not in ENDPOINTS:
+        raise UserError("`OPTIONOS_LLM_API` must be openai or anthropic.")
+    base = path.removesuffix(ENDPOINTS[api])
+    if not path or (api == "anthropic" and base == path and not base.endswith("/v1")):
+        base += "/v1"
+    url = url.copy_with(path=base + ENDPOINTS[api])
+    return LanguageModel(_setting("MODEL"), api, url, _setting("KEY"), float(_setting("TIMEOUT") or TIMEOUT))
