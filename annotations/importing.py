@@ -8,7 +8,8 @@ from django.contrib.auth.models import User
 
 from annotations import capture
 from annotations.models import Recording
-from annotations.narration.audio import read_audio
+from annotations.narration.audio import open_audio
+from annotations.narration.images import screen_size
 from annotations.narration.takes import load_take
 from optionos.storage import writing
 
@@ -18,10 +19,14 @@ SAMPLE = Path(__file__).parent / "sample"
 def import_take(path: Path, owner: User, language: str = "") -> Recording:
     """Copy the take in, whole or not at all. The caller finishes the recording."""
     take = load_take(path)
+    # Checked here, a bad file is refused by the user's own name for it.
+    if take.audio:
+        open_audio(take.audio).close()
+    for picture in {screen.path for screen in take.screens}:
+        screen_size(picture)
     recording = Recording.objects.create(owner=owner, chosen_language=language, clock_seconds=take.seconds)
     try:
         if take.audio:
-            next(read_audio(take.audio, 16_000, end=1), None)  # refuses what is no audio, by the user's name for it
             with writing(recording.audio_path) as partial:
                 shutil.copyfile(take.audio, partial)
         screens = {

@@ -53,7 +53,7 @@ def make_clip(recording: Recording, pieces: list[Span]) -> Path:
     if path.exists():
         return path
     with writing(path) as partial, av.open(str(partial), "w") as container:
-        stream = container.add_stream("mp3", rate=RATE, layout="mono")
+        stream = container.add_stream("mp3", rate=RATE, layout="mono", options={"compression_level": "7"})
         assert isinstance(stream, av.AudioStream)
         stream.bit_rate = 48_000
         for samples in _faded(recording, pieces):

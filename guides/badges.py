@@ -10,6 +10,7 @@ from annotations.narration.shapes import Arrow, Box, Point, Rect, Shape
 
 COLUMN, PHONE, TALLEST = 896, 358, 1000  # CSS pixels that a picture gets on a page
 RINGS = (0, 1, 2.2, 4, 7, 11, 16)  # distances to try, in badge radii
+COVERING_TEXT = 1.5  # as bad as being two and a half radii further off
 Floats = NDArray[np.float64]
 
 
@@ -82,10 +83,16 @@ def _places(shape: Shape, radius: float) -> tuple[Floats, Floats]:
 
 def _depth(centres: Floats, radius: float, rects: Floats) -> Floats:
     """For each centre and rectangle, how far the badge reaches into it: from 0 to 1 radius."""
-    corners = rects[:, :2]
-    nearest = np.clip(centres[:, np.newaxis], corners, corners + rects[:, 2:])
-    depth: Floats = np.clip(1 - np.linalg.norm(nearest - centres[:, np.newaxis], axis=-1) / radius, 0, 1)
+    (x, y), (left, top, width, height) = centres.T[:, :, np.newaxis], rects.T
+    across = np.maximum(np.maximum(left - x, x - left - width), 0)
+    down = np.maximum(np.maximum(top - y, y - top - height), 0)
+    depth: Floats = np.maximum(1 - np.sqrt(across**2 + down**2) / radius, 0)
     return depth
+
+
+def _near(rects: Floats, centres: Floats, radius: float) -> Floats:
+    starts, ends = rects[:, :2], rects[:, :2] + rects[:, 2:]
+    return rects[((ends > centres.min(axis=0) - radius) & (starts < centres.max(axis=0) + radius)).all(axis=1)]
 
 
 def place_badges(shapes: list[Shape], text: list[Rect], scale: Scale, radius: float) -> list[Point]:
@@ -102,10 +109,13 @@ def place_badges(shapes: list[Shape], text: list[Rect], scale: Scale, radius: fl
         # A mark inside a larger box can only have its badge in that box too.
         covered[:, _surrounding(subjects, index)] = 0
         cost += 1000 * covered.sum(axis=1) + 0.7 * outside.any(axis=1)
-        cost += np.minimum(1.5 * _depth(centres, radius, words).sum(axis=1), 1.5)
         if placed:
             gaps = np.linalg.norm(centres[:, np.newaxis] - np.array(placed), axis=-1)
             cost += 5000 * (gaps < 2.15 * radius).sum(axis=1)
+        # A screen has hundreds of words, so they are weighed only where they could change the choice.
+        close = cost <= cost.min() + COVERING_TEXT
+        centres, cost = centres[close], cost[close]
+        cost += COVERING_TEXT * np.minimum(_depth(centres, radius, _near(words, centres, radius)).sum(axis=1), 1)
         x, y = centres[cost.argmin()]
         placed.append((round(float(x), 1), round(float(y), 1)))
     return placed

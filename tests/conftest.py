@@ -12,8 +12,9 @@ os.environ.setdefault("UV_CACHE_DIR", str(cache_home().with_name("uv")))
 _scratch = tempfile.TemporaryDirectory(prefix="optionos-tests-")
 os.environ["OPTIONOS_HOME"] = os.path.join(_scratch.name, "data")
 os.environ["HOME"] = _scratch.name
-for _setting in ("REDIS_URL", "DATABASE_URL", "OPTIONOS_URL", "OPTIONOS_LLM_URL", "OPTIONOS_LLM_MODEL"):
-    os.environ.pop(_setting, None)
+for _name in list(os.environ):
+    if _name.startswith(("REDIS_URL", "DATABASE_URL", "OPTIONOS_URL", "OPTIONOS_LLM_")):
+        del os.environ[_name]
 
 os.environ["DJANGO_SETTINGS_MODULE"] = "optionos.settings"
 django.setup()

@@ -2,13 +2,13 @@
 
 from uuid import UUID
 
-import av
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_safe
 
 from annotations.access import own_recording, own_screen
+from annotations.narration.audio import open_audio
 from annotations.narration.values import Span
 from annotations.pictures import Size, make_picture
 from annotations.sound import excerpt_wav, waveform_svg
@@ -50,9 +50,9 @@ def original_audio(request: HttpRequest, recording_id: UUID) -> HttpResponseBase
     if not recording.audio_bytes:
         raise Http404
     try:
-        with av.open(str(recording.audio_path)) as container:
+        with open_audio(recording.audio_path) as container:
             format_name = container.format.name.split(",")[0]
-    except av.FFmpegError:
+    except UserError:
         format_name = "bin"
     name = f"recording.{SUFFIXES.get(format_name, format_name)}"
     return FileResponse(recording.audio_path.open("rb"), as_attachment=True, filename=name)

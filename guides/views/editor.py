@@ -26,7 +26,7 @@ def _context(guide: Guide, composer: Composer, blocks: list[Block]) -> dict[str,
     return {
         "guide": guide,
         "statuses": Guide.Status.choices,
-        "languages": sorted(LANGUAGES.items(), key=lambda language: language[1]),
+        "languages": LANGUAGES,
         "editors": [*guide.editors, BLANK_PAIR],
         "tags": [*guide.tags, BLANK_PAIR],
         "blocks": [block_context(composer, block) for block in blocks],

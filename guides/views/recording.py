@@ -23,8 +23,7 @@ from optionos.jobs.queue import job_of
 
 
 def choices_context(recording: Recording) -> dict[str, Any]:
-    languages = sorted(LANGUAGES.items(), key=lambda language: language[1])
-    return {"recording": recording, "languages": languages, "models": MODELS}
+    return {"recording": recording, "languages": LANGUAGES, "models": MODELS}
 
 
 @require_safe
