@@ -43,6 +43,16 @@ def small_messages(log: Log, random: Random) -> None:
     log.user(f"yes {random.random()}").agent(f"Done {random.random()}.")
 
 
+def bare_messages(log: Log, random: Random) -> None:
+    """The worst case: every line is a message, with less around it than any client writes."""
+    small_messages(log, random)
+    for record in log.records:
+        for key in ("cwd", "sessionId", "version", "isSidechain", "timestamp", "ordinal"):
+            record.pop(key, None)
+        record.get("message", {}).pop("usage", None)
+    log.records[:] = [record for record in log.records if record["type"] != "response_item"]
+
+
 def failures(log: Log, random: Random) -> None:
     log.user("try again")
     for _ in range(10):
@@ -79,7 +89,18 @@ def huge_emoji(log: Log, random: Random) -> None:
     log.user(prose(random, 10_000_000) + "🙂").shell("cat build.log", prose(random, 10_000_000) + "🙂\ud83d", code=1)
 
 
-SHAPES = (ordinary, small_calls, small_messages, failures, many_files, rewinds, huge_outputs, huge_pastes, huge_emoji)
+SHAPES = (
+    ordinary,
+    small_calls,
+    small_messages,
+    failures,
+    many_files,
+    rewinds,
+    huge_outputs,
+    huge_pastes,
+    huge_emoji,
+    bare_messages,
+)
 
 
 def write_shape(path: Path, log: Log, shape, size: int) -> Path:

@@ -74,7 +74,7 @@ class CursorTranscript(Transcript):
             for change in patched_files(text_at(arguments) or text_at(arguments, "patch"), "", line, ""):
                 self.emit(change)
         elif name == "TodoWrite" and isinstance(arguments, dict) and not arguments.get("merge"):
-            self.emit(ev.Plan(line, "", plan_steps(arguments)))
+            self.emit(ev.Plan(line, "", plan_steps(call)))
 
 
 def _typed(text: str) -> str:

@@ -160,7 +160,7 @@ class GeminiTranscript(Transcript):
             created = output.startswith(("Successfully created", "Created new file"))
             self.emit(ev.FileChange(line, time, call.path, "created" if created else "changed"))
         elif call.name == "write_todos":
-            self.emit(ev.Plan(line, time, plan_steps(tool.get("args"))))
+            self.emit(ev.Plan(line, time, plan_steps(call)))
         elif call.name == "ask_user":
             reply = decode_or(ANY_JSON, _HOOK_CONTEXT.sub("", output), None)
             if isinstance(reply, dict) and isinstance(answers := reply.get("answers"), dict) and answers:

@@ -4,7 +4,9 @@ import codecs
 import io
 import re
 from collections.abc import Iterator
+from functools import reduce
 from itertools import chain, islice
+from operator import getitem
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -93,6 +95,25 @@ def _valid_unicode(line: Line) -> bytearray:
         if (len(before) - len(before.rstrip(b"\\"))) % 2 == 0:
             mended[start : start + 6] = rb"\ufffd"
     return mended
+
+
+def decode_what_fits(decoder: Decoder[T], data: msgspec.Raw | bytes) -> T | None:
+    """Leaves out fields that a new version of the client gave another type, so that the rest is still read."""
+    for _ in range(10):
+        try:
+            return decoder.decode(data)
+        except msgspec.ValidationError as error:
+            steps = re.findall(r"\.(\w+)|\[(\d+)\]", str(error).partition("- at `$")[2])
+        except UNDECODABLE:
+            return None
+        try:
+            *parents, field = (key or int(index) for key, index in steps)
+            record = msgspec.json.decode(data)
+            del reduce(getitem, parents, record)[field]
+        except (ValueError, LookupError, TypeError, *UNDECODABLE):
+            return None
+        data = msgspec.json.encode(record)
+    return None
 
 
 def decode_or(decoder: Decoder[T], data: msgspec.Raw | Line | str, default: Default) -> T | Default:

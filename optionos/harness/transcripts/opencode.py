@@ -118,7 +118,7 @@ class OpenCodeTranscript(Transcript):
             for change in patched_files(patch, cwd, line, time):
                 self.emit(change)
         elif call.name == "todowrite":
-            self.emit(ev.Plan(line, time, plan_steps(arguments)))
+            self.emit(ev.Plan(line, time, plan_steps(call)))
         elif call.name == "task" and (child := text_at(metadata, "sessionId")):
             self.emit(ev.Child(line, time, child, text_at(arguments, "description")))
         elif call.name == "question" and isinstance(answers := metadata.get("answers"), list):

@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 import msgspec
 
 from optionos.harness.transcripts.events import Event, Human, Parent, Session, Unknown, Via
-from optionos.harness.transcripts.lines import UNDECODABLE, Line, mend, read_lines
+from optionos.harness.transcripts.lines import UNDECODABLE, Line, decode_what_fits, mend, read_lines
 
 Head = list[dict[str, Any]]
 _BATCH = 20_000  # bytes of lines
@@ -88,9 +88,7 @@ class Transcript:
         records, broken = mend(data)
         self.broken_lines += broken
         for self._data in records:
-            try:
-                record = self.decoder.decode(self._data)
-            except UNDECODABLE:
+            if (record := decode_what_fits(self.decoder, self._data)) is None:
                 self.unknown(line, "", "")
             else:
                 self.read(record, line)

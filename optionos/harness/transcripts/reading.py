@@ -43,6 +43,10 @@ def open_transcript(path: Path, *, everything: bool = True) -> Transcript:
     first, *more = islice(read_lines(path), 2)
     if not more and first.startswith(b"{") and not first.endswith(b"\n") and mend(first) == ([], True):
         raise NotWrittenYet(f"{path} holds only half a record. Try again once the agent has written more.")
+    if first.strip() in (b"[", b"{") or first.startswith(b"[{"):
+        raise UserError(
+            f"{path} is JSON, but not a transcript as a client writes it. If it was reformatted, give the original."
+        )
     raise UserError(f"{path} is not a transcript of Claude Code, Codex, Gemini CLI, OpenCode or Cursor. " + _WHERE)
 
 

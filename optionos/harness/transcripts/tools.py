@@ -9,7 +9,8 @@ from typing import Any
 from msgspec import Raw, Struct
 from msgspec.json import Decoder, encode
 
-from optionos.harness.transcripts.events import Action, FileChange, Step, StepStatus
+from optionos.harness.transcripts.events import Action, FileChange, Step, StepStatus, ToolCall
+from optionos.harness.transcripts.lines import decode_or
 from optionos.harness.transcripts.reader import text_at
 
 ANY_JSON: Decoder[Any] = Decoder()
@@ -24,6 +25,21 @@ class Block(Struct, gc=False):
 
     type: str = ""
     text: str = ""
+
+
+class _PlanItem(Struct, gc=False):
+    content: str = ""
+    step: str = ""
+    description: str = ""
+    status: str = ""
+
+
+class _PlanInput(Struct):
+    todos: list[_PlanItem] = []
+    plan: list[_PlanItem] = []
+
+
+_PLAN = Decoder(_PlanInput)
 
 
 def objects_at(value: Any, key: str) -> list[dict[str, Any]]:
@@ -46,14 +62,12 @@ def is_from_harness(text: str) -> bool:
     return text.startswith(("Pursuing goal (", "<<<optionos:"))
 
 
-def plan_steps(arguments: Any) -> tuple[Step, ...]:
+def plan_steps(call: ToolCall) -> tuple[Step, ...]:
+    plan = decode_or(_PLAN, call.input, _PlanInput())
     return tuple(
-        Step(
-            text_at(item, "content") or text_at(item, "step") or text_at(item, "description"),
-            STATUSES.get(text_at(item, "status"), "pending"),
-        )
-        for item in objects_at(arguments, "todos") or objects_at(arguments, "plan")
-        if item.get("status") != "cancelled"
+        Step(item.content or item.step or item.description, STATUSES.get(item.status, "pending"))
+        for item in plan.todos or plan.plan
+        if item.status != "cancelled"
     )
 
 

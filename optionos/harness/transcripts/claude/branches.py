@@ -5,9 +5,11 @@ abandoned only from a prompt on, and only where the live chain passes over it an
 """
 
 import re
+import struct
 from array import array
 
 OTHER, PROMPT, REPLY = range(3)
+_PACK = struct.Struct("q").pack
 _SPOKEN = re.compile(b"[%c%c]" % (PROMPT, REPLY))
 
 
@@ -43,7 +45,7 @@ class Tree:
                 continue
             if spoken := _SPOKEN.search(roles, jump, live + 1):
                 goes_on_with = roles[spoken.start()]
-            found = -1 if parent in missing else ids.rfind(array("q", [parent]).tobytes(), 0, jump * 8)
+            found = -1 if parent in missing else ids.rfind(_PACK(parent), 0, jump * 8)
             live = found // 8 if found >= 0 else jump - 1
             if goes_on_with == PROMPT and (dead := roles.find(PROMPT, live + 1, jump)) >= 0:
                 spans.append(range(self.lines[dead], self.lines[jump]))

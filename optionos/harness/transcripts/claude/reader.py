@@ -20,7 +20,7 @@ from optionos.harness.transcripts.tools import ANY_JSON, STATUSES, absolute, pla
 _TARGET, _NO_TARGET = Decoder(Target), Target()
 _TOKENS = Decoder(Tokens)
 _TARGETED_TOOLS = {"Bash", "PowerShell", "Edit", "MultiEdit", "Write", "NotebookEdit"}
-_STATEFUL_TOOLS = {"AskUserQuestion", "Agent", "Task", "TodoWrite", "TaskCreate", "TaskUpdate"}
+_STATEFUL_TOOLS = {"AskUserQuestion", "Agent", "Task", "TaskCreate", "TaskUpdate"}
 _CREATED = re.compile(rb'"File created')
 _RAN = re.compile(rb'\{\s*"stdout"|"Error: Exit code')
 _MACHINE_SOURCES = {"system", "hook", "cron"}
@@ -177,6 +177,8 @@ class ClaudeTranscript(Transcript):
         elif call.path:
             action: ev.Action = "created" if _CREATED.match(memoryview(block.content)) else "changed"
             self.emit(ev.FileChange(line, time, absolute(call.path, self.session.cwd), action))
+        elif call.name == "TodoWrite":
+            self.emit(ev.Plan(line, time, plan_steps(call)))
         elif call.name in _STATEFUL_TOOLS or not call.name:
             self._outcome(call, decode_or(ANY_JSON, record.toolUseResult, None), line, time)
 
@@ -201,9 +203,7 @@ class ClaudeTranscript(Transcript):
 
     def _outcome(self, call: ev.ToolCall, outcome: Any, line: int, time: str) -> None:
         arguments = decode_or(ANY_JSON, call.input, None)
-        if call.name == "TodoWrite":
-            self.emit(ev.Plan(line, time, plan_steps(arguments)))
-        elif call.name in ("TaskCreate", "TaskUpdate"):
+        if call.name in ("TaskCreate", "TaskUpdate"):
             self._task(arguments, text_at(outcome, "task", "id"))
             self.emit(ev.Plan(line, time, tuple(self._tasks.values())))
         elif call.name in ("AskUserQuestion", "") and isinstance(outcome, dict) and "answers" in outcome:

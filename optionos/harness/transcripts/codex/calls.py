@@ -66,7 +66,7 @@ class Calls:
         elif name == "request_user_input":
             self.emit(ev.Agent(line, time, questions_text(_arguments(call)), "question"))
         elif name == "update_plan":
-            self.emit(ev.Plan(line, time, plan_steps(_arguments(call))))
+            self.emit(ev.Plan(line, time, plan_steps(call)))
         self.emit(call)
 
     def output(self, payload: Payload, line: int, time: str) -> None:

@@ -71,6 +71,12 @@ def test_an_unknown_record_is_kept_as_unknown(log, path):
     assert [json.loads(bytes(event.record)) for event in live(log.write(path), ev.Unknown)][-2:] == records
 
 
+def test_a_field_of_a_new_type_does_not_lose_its_record(log, path):
+    for record in log.records:
+        record["timestamp"] = 1_800_000_000
+    assert texts(log.write(path)) == ["one", "two"]
+
+
 def test_a_record_nested_in_a_half_written_one_is_not_taken_for_a_record(path):
     nested = '{"type":"progress","data":{"type":"user","message":{"content":"a subagent\'s task"}}'
     for ending in ("", "\n"):
@@ -85,6 +91,7 @@ def test_a_record_nested_in_a_half_written_one_is_not_taken_for_a_record(path):
         (b"# Notes\n", "not a transcript"),
         (b'{"name": "a package"}\n', "not a transcript"),
         (b'{"messages": [{"role": "user"}]}', "not a transcript"),
+        (b'[{"type": "user"}]', "reformatted"),
         (b'{"parentUuid":nu', "half a record"),
         (b"\x89PNG\r\n\x1a\n\0\0", "binary"),
         (b"SQLite format 3\0", "opencode export"),
