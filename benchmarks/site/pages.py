@@ -28,9 +28,27 @@ from annotations.narration.values import ScreenText, ScreenWord  # noqa: E402
 from optionos.accounts.links import the_owner  # noqa: E402
 from tests.builders import draft, make_recording, publish  # noqa: E402
 
-VOCABULARY = (
-    "the a this that worker queue job screen slow fast query table row opens closes fails because and then".split()
-)  # noqa: SIM905
+VOCABULARY = [
+    "the",
+    "a",
+    "this",
+    "that",
+    "worker",
+    "queue",
+    "job",
+    "screen",
+    "slow",
+    "fast",
+    "query",
+    "table",
+    "row",
+    "opens",
+    "closes",
+    "fails",
+    "because",
+    "and",
+    "then",
+]
 rng = random.Random(1)
 
 

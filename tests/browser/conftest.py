@@ -1,10 +1,9 @@
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.needs import program
+from tests.browser.chromium import launch
 from tests.site import Site
 
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 expect.set_options(timeout=20_000)
 
 
@@ -22,10 +21,7 @@ def playwright():
 
 @pytest.fixture
 def open_browser(playwright, site):
-    """Opens Chromium with real capture: `microphone` is a WAV file, `share_title` the tab that the picker chooses.
-
-    A script error or a policy violation on any page fails the test.
-    """
+    """Opens Chromium on the site. A script error or a policy violation on any page fails the test."""
     browsers, errors = [], []
 
     def note_violation(message):
@@ -33,14 +29,7 @@ def open_browser(playwright, site):
             errors.append(message.text)
 
     def open_browser(microphone=None, share_title=None, signed_in=True, args=(), **options):
-        flags = [*QUIET, *args]
-        if microphone:
-            flags += ["--use-fake-device-for-media-stream", "--auto-accept-camera-and-microphone-capture"]
-            flags += [f"--use-file-for-fake-audio-capture={microphone}%noloop"]
-        if share_title:
-            flags += [f"--auto-select-tab-capture-source-by-title={share_title}"]
-        chromium = program("chromium", "chromium-browser", "google-chrome")
-        browsers.append(playwright.chromium.launch(executable_path=chromium, args=flags))
+        browsers.append(launch(playwright, microphone, share_title, args))
         context = browsers[-1].new_context(base_url=site.url, **{"viewport": {"width": 1280, "height": 900}} | options)
         context.on("weberror", lambda error: errors.append(error.error.stack))
         context.on("console", note_violation)

@@ -4,56 +4,19 @@ import json
 import re
 from difflib import SequenceMatcher
 
-import numpy as np
 import pytest
 from playwright.sync_api import expect
 
 from annotations.importing import SAMPLE
-from annotations.narration.audio import read_audio
-from tests.browser.recording import SHARED_TITLE, Recorder
+from tests.browser.performing import RATE, microphone_for, perform, sound_of
+from tests.browser.recording import SHARED_TITLE
 from tests.builders import wav
 
 pytestmark = [pytest.mark.browser, pytest.mark.whisper]
 
-RATE = 48_000
-LEAD_IN = 10  # the microphone's file plays from when it is opened, which is before Start
-NOTE_WHEN_THE_MICROPHONE_OPENS = """
-    const open = navigator.mediaDevices?.getUserMedia.bind(navigator.mediaDevices);
-    if (open) navigator.mediaDevices.getUserMedia = (wanted) => open(wanted).finally(() => window.opened = performance.now());
-"""
-
-
-def sound_of(path, start=0.0, end=None):
-    return np.concatenate(list(read_audio(str(path), RATE, start, end)))
-
 
 def likeness(heard, said):
     return SequenceMatcher(None, *(re.sub(r"[^a-z0-9]", "", text.lower()) for text in (heard, said))).ratio()
-
-
-def perform(recorder, take, seconds):
-    """Show the take's screens and draw its marks, each at its moment."""
-
-    def wait_until(moment):
-        recorder.page.evaluate(
-            "at => new Promise(go => setTimeout(go, opened + at * 1000 - performance.now()))", LEAD_IN + moment
-        )
-
-    recorder.share(SAMPLE / take["screens"][0]["file"])
-    recorder.start()
-    for screen in take["screens"]:
-        if screen["at"]:
-            wait_until(screen["at"] - 0.5)
-            recorder.go_live()
-            recorder.show(SAMPLE / screen["file"])
-        for mark in (mark for mark in take["marks"] if mark["screen"] == screen["file"]):
-            wait_until(mark["start"])
-            if mark["kind"] == "box":
-                recorder.box(*mark["rect"])
-            else:
-                recorder.arrow(mark["from"], mark["to"])
-    wait_until(seconds)
-    recorder.stop()
 
 
 def play_each_moment(reader, folder):
@@ -82,14 +45,14 @@ def test_a_reader_hears_the_right_words_for_every_mark(site, open_browser, tmp_p
     take, truth = (json.loads((SAMPLE / name).read_text()) for name in ("take.json", "truth.json"))
     said = [truth["phrases"][truth["marks"][mark["id"]]["phrase"]]["text"] for mark in take["marks"]]
     microphone = tmp_path / "microphone.wav"
-    microphone.write_bytes(wav(np.concatenate([np.zeros(LEAD_IN * RATE), sound_of(SAMPLE / take["audio"])]), RATE))
-    context = open_browser(microphone=microphone, share_title=SHARED_TITLE)
-    context.add_init_script(NOTE_WHEN_THE_MICROPHONE_OPENS)
-    recorder = Recorder(context)
-    perform(recorder, take, truth["seconds"])
+    seconds = microphone_for(SAMPLE, microphone)
+    site.run("narrate", SAMPLE, "--out", tmp_path)  # downloads the model if need be, so that captions can keep up
+    recorder = perform(open_browser(microphone=microphone, share_title=SHARED_TITLE), SAMPLE, seconds)
+    expect(recorder.page.locator(".studio .caption")).to_contain_text(re.compile("quer|page"), timeout=120_000)
+    recorder.stop()
 
     editor = recorder.page
-    editor.wait_for_url("**/guides/**", timeout=600_000)  # the model may have to be downloaded
+    editor.wait_for_url("**/guides/**", timeout=120_000)
     expect(editor.locator(".label-row")).to_have_count(len(said))
     expect(editor.get_by_label("Mark 2: text on the screen").first).to_have_value(re.compile("2,412 queries"))
 
