@@ -8,6 +8,7 @@ run mentions the text under the mark. Marks usually follow the speech, so going 
 import math
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,15 +22,18 @@ from annotations.narration.word_lists import Language
 
 REACH = 12.0  # seconds between a stroke and its phrase, at most
 MOST_CLAUSES = 6
-MENTION = 3.5  # the log odds that a full mention adds
-POINTING = 0.3
-UNSPOKEN = 0.004
-SHARED = 0.08
-BACKWARDS = 0.03
-TANGLED = 0.003
-SKIPPED = 0.6  # for each phrase between two marks' phrases
-OFF_SCREEN = 0.1
+HURRY = 0.5  # a stroke this soon after the last may have had to wait for it
 SURE = 0.8
+# Log odds that a phrase gains.
+MENTION = 4.9  # for one distinctive word from under the mark
+POINTING = 0.3  # for "this" or "here"
+# Weights, against 1 for a mark that takes the next phrase.
+SKIPPED = 0.6  # for each phrase passed over
+OFF_SCREEN = 0.1
+SHARED = 0.04
+BACKWARDS = 0.03
+UNSPOKEN = 0.008
+TANGLED = 0.003  # two marks' phrases overlap in part
 
 
 @dataclass
@@ -50,7 +54,8 @@ def tie_marks(
 ) -> list[Tie]:
     drawn = sorted(marks, key=lambda mark: mark.start)
     speech = Speech(clauses, language)
-    choices = [speech.choices(mark, texts[mark.screen], shown[mark.screen]) for mark in drawn]
+    hurried = [False, *(after.start - before.end < HURRY for before, after in pairwise(drawn))]
+    choices = [speech.choices(m, texts[m.screen], shown[m.screen], h) for m, h in zip(drawn, hurried, strict=False)]
     ties = {}
     for mark, choice, chances in zip(drawn, choices, speech.chances(choices), strict=True):
         span, chance = speech.best(choice, chances)
@@ -67,7 +72,7 @@ class Speech:
         self.stems = [{stem for word in c.words for stem in stems(word.text, language)} for c in clauses]
         self.points = [any(bare(word.text).lower() in language.pointing for word in c.words) for c in clauses]
 
-    def choices(self, mark: TakeMark, text: ScreenText, shown: Span) -> Choices:
+    def choices(self, mark: TakeMark, text: ScreenText, shown: Span, hurried: bool) -> Choices:
         low, high = bisect_left(self.ends, mark.start - REACH), bisect_right(self.starts, mark.start + REACH)
         hints = clues(mark.shape, text, self.language)
         runs, weights = [], []
@@ -78,21 +83,30 @@ class Speech:
                 start, end = self.starts[first], self.ends[last]
                 evidence = MENTION * math.log2(1 + min(sum(hints[stem] for stem in said), 3.0))
                 evidence += POINTING * any(self.points[first : last + 1])
-                weight = whole * self.cuts[last + 1] * usual_length(end - start) * timing(mark, start, end)
+                weight = whole * self.cuts[last + 1] * usual_length(end - start) * timing(mark, start, end, hurried)
                 runs.append((first, last))
                 weights.append(
                     weight * math.exp(evidence) * (1 if start < shown.end and end > shown.start else OFF_SCREEN)
                 )
                 whole *= 1 - self.cuts[last + 1]
         first_clauses, last_clauses = np.array(runs, np.int64).reshape(-1, 2).T
-        return Choices(first_clauses, last_clauses, np.array([*weights, UNSPOKEN]))
+        silence = self.silence_around((mark.start + mark.end) / 2)
+        unspoken = UNSPOKEN * (1 + 6 * min(silence, 3) ** 2)
+        return Choices(first_clauses, last_clauses, np.array([*weights, unspoken]))
+
+    def silence_around(self, time: float) -> float:
+        following = bisect_right(self.starts, time)
+        since = self.ends[following - 1] if following else time - 0.5
+        until = self.starts[following] if following < len(self.starts) else time + 0.5
+        return float(until - since) if since < time else 0.0
 
     def steps(self, before: Choices, after: Choices) -> NDArray[np.float64]:
         """The weight of each of a mark's choices, given each of the previous mark's."""
         a0, a1, b0, b1 = before.first[:, None], before.last[:, None], after.first[None], after.last[None]
         skipped = (self.phrases_before[b0] - self.phrases_before[a1 + 1]).clip(0, 2)
         # What two choices have in common, a cut or a whole phrase, must count only once.
-        onwards = SKIPPED**skipped / np.where(b0 == a1 + 1, self.cuts[b0], 1)
+        # A cut with a mark on each side is also likelier than it sounded.
+        onwards = SKIPPED**skipped / np.where(b0 == a1 + 1, self.cuts[b0] ** 1.5, 1)
         shared = SHARED / (self.cuts[b0] * self.cuts[b1 + 1])
         weights = np.select([b0 > a1, (a0 == b0) & (a1 == b1), b1 < a0], [onwards, shared, BACKWARDS], TANGLED)
         return np.pad(weights, (0, 1), constant_values=SKIPPED)
@@ -121,15 +135,15 @@ class Speech:
 
 
 def usual_length(seconds: float) -> float:
-    """A phrase about a mark is seldom shorter than a second or longer than seven."""
-    return min(max(seconds, 0.1) / 1.5, 1.0) ** 2 * math.exp(-max(seconds - 7, 0) / 3)
+    """A phrase about a mark is seldom shorter than two seconds or longer than seven."""
+    return min(max(seconds, 0.1) / 2.1, 1.0) ** 2 * math.exp(-max(seconds - 7, 0) / 3)
 
 
-def timing(mark: TakeMark, start: float, end: float) -> float:
+def timing(mark: TakeMark, start: float, end: float, hurried: bool) -> float:
     """The density of a stroke's time, given its phrase. People draw as they speak, ahead of it, or just after."""
     if mark.start > end:
         late = mark.start - end
-        return 0.13 * math.exp(-((late / 1.2) ** 2)) + 0.015 * math.exp(-late / 2)
+        return 0.13 * math.exp(-((late / 1.2) ** 2)) + (0.06 if hurried else 0.03) * math.exp(-late / 2.5)
     if mark.start >= start - 0.3:
         return 0.5 / max(end - start + 0.3, 2.0)
     return 0.28 * math.exp(-max(start - mark.end, 0) / 1.2)

@@ -22,8 +22,9 @@ T = TypeVar("T")
 TUNING = {
     "OPENBLAS_NUM_THREADS": "1",  # its idle threads spin on the cores that Whisper needs
     # glibc would map and unmap every large tensor, which costs a third of the time.
-    "MALLOC_MMAP_THRESHOLD_": str(2**25),
-    "MALLOC_TRIM_THRESHOLD_": str(2**28),
+    "MALLOC_MMAP_MAX_": "0",
+    "MALLOC_TRIM_THRESHOLD_": str(2**29),
+    "MALLOC_ARENA_MAX": "1",
 }
 
 

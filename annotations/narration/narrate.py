@@ -20,7 +20,7 @@ def conclude(take: Take, heard: Heard, options: Options) -> Narration:
     take = on_audio_clock(take, heard.seconds)
     screens = sorted(take.screens, key=lambda screen: screen.at)
     language = language_for(heard.language)
-    words = respell(heard.words, screens, heard.readings, options.glossary)
+    words = respell(heard.words, take, heard.readings, options.glossary, language)
     words = [replace(word, doubtful=word.confidence < DOUBTFUL) for word in words]
     clauses = split_clauses(words, language)
     times = [0.0, *(screen.at for screen in screens[1:]), math.inf]

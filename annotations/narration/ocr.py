@@ -6,6 +6,7 @@ those nearest the marks are read first. That is several times quicker than treat
 
 import hashlib
 import math
+import re
 from importlib.metadata import distribution
 from pathlib import Path
 
@@ -89,14 +90,14 @@ class ScreenReader:
         _, _, cores, _ = cv2.connectedComponentsWithStats((chance > 0.3).astype(np.uint8), connectivity=4)
         areas = []
         for x, y, w, h, _ in cores[1:].tolist():
-            if min(w, h) < 2 or chance[y : y + h, x : x + w].mean() < 0.4:
+            if min(w, h) < 2 or chance[y : y + h, x : x + w].max() < 0.5:
                 continue
             margin = 1.5 * w * h / (2 * (w + h))  # the detector marks only the core of a line
             left, right = (x - margin - 1) * width / columns, (x + w + margin + 1) * width / columns
             top, bottom = (y - margin) * height / rows, (y + h + margin) * height / rows
             x, y = max(round(left), 0), max(round(top), 0)
             areas.append((x, y, min(round(right), width) - x, min(round(bottom), height) - y))
-        return [area for area in areas if min(area[2:]) >= 5]
+        return joined([area for area in areas if min(area[2:]) >= 5])
 
     def read_line(self, crop: Pixels) -> list[Piece]:
         width = min(max(round(LINE_HEIGHT * crop.shape[1] / crop.shape[0] / 8) * 8, 16), 8_000)
@@ -116,7 +117,7 @@ class ScreenReader:
                 words[-1].append(step)
         return [
             (
-                "".join(self.alphabet[best[step]] for step in word),
+                without_false_zeros("".join(self.alphabet[best[step]] for step in word)),
                 max((word[0] + 0.5 - half) / len(best), 0.0),
                 min((word[-1] + 0.5 + half) / len(best), 1.0),
             )
@@ -125,11 +126,36 @@ class ScreenReader:
         ]
 
 
+def without_false_zeros(word: str) -> str:
+    """Coding fonts make O look like 0. A word's only digit, before letters that no hex number has, is an O."""
+    if re.search("[1-9]|0x", word) or not re.search("[g-zG-Z]", word):
+        return word
+    return re.sub(
+        "(?<=[A-Za-z])0+(?=[A-Za-z])|(?<![\\w.])0+(?=[A-Z]{2}|[a-z]{4})", lambda zeros: "O" * len(zeros[0]), word
+    )
+
+
+def joined(areas: list[Area]) -> list[Area]:
+    """The detector breaks a line at wide spaces, and loses short words in the breaks."""
+    lines: list[Area] = []
+    for x, y, width, height in sorted(areas):
+        for index, (left, top, length, size) in enumerate(lines):
+            level = abs(top + size / 2 - y - height / 2) < 0.25 * min(size, height) and 0.7 < size / height < 1.43
+            if level and x - left - length < 1.2 * height:
+                share = width / (width + length)  # longer pieces are measured better
+                top, size = round(top + (y - top) * share), round(size + (height - size) * share)
+                lines[index] = left, top, max(x + width - left, length), size
+                break
+        else:
+            lines.append((x, y, width, height))
+    return lines
+
+
 def split_at_gaps(line: list[ScreenWord]) -> list[list[ScreenWord]]:
     """Columns and menu items that were read as one line."""
     runs: list[list[ScreenWord]] = []
     for word in line:
-        if not runs or gap(runs[-1][-1].rect, word.rect) > 0.9 * word.rect[3]:
+        if not runs or gap(runs[-1][-1].rect, word.rect) > 0.75 * word.rect[3]:
             runs.append([])
         runs[-1].append(word)
     return runs

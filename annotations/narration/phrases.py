@@ -1,5 +1,6 @@
 """Cuts speech into clauses, and says how likely each cut is to end a phrase."""
 
+import math
 from dataclasses import dataclass
 
 from annotations.narration.text import bare, ends_clause, ends_sentence
@@ -30,22 +31,26 @@ def split_clauses(words: list[Word], language: Language) -> list[Clause]:
         chance = closure(word, words[index + 1], language) if index + 1 < len(words) else 1.0
         if word.end - words[first].start > LONGEST_CLAUSE:
             chance = max(chance, 0.3)
-        if chance >= 0.05:
+        if chance >= 0.04:
             clauses.append(Clause(words[first : index + 1], chance))
             first = index + 1
     return clauses
 
 
 def closure(word: Word, following: Word, language: Language) -> float:
-    pause = following.start - word.end
-    joined = bare(following.text).lower() in language.joiners
-    unfinished = bare(word.text).lower() in language.hesitations | language.joiners
+    """Whisper's punctuation, the pause and the next word each shift the log odds. None is reliable alone."""
+    this_word, next_word = bare(word.text).lower(), bare(following.text).lower()
+    joined = next_word in language.joiners
+    odds = math.log2(1 + min(max(following.start - word.end, 0), 2.0) / 0.2)
     if ends_sentence(word.text):
-        chances = (0.7, 0.85, 0.97, 0.99)
-    elif unfinished:
-        chances = (0.0, 0.0, 0.05, 0.5)
+        odds += -0.9 if joined else 1.4
     elif ends_clause(word.text):
-        chances = (0.3, 0.55, 0.8, 0.95) if joined else (0.1, 0.25, 0.55, 0.9)
+        odds += -2.0 if joined else -2.3
+    elif joined or (following.text.istitle() and next_word in language.function_words - {"i"}):
+        odds += -1.2  # its comma or full stop is missing
     else:
-        chances = (0.12, 0.5, 0.75, 0.9) if joined else (0.0, 0.06, 0.3, 0.7)
-    return chances[(pause >= 0.06) + (pause >= 0.3) + (pause >= 1.2)]
+        odds += -3.7
+    unfinished = this_word in language.joiners or not language.hesitations.isdisjoint((this_word, next_word))
+    if unfinished and not ends_sentence(word.text):
+        odds -= 3
+    return 1 / (1 + math.exp(-odds))

@@ -1,43 +1,63 @@
-"""Picks the words on a screen that a listener could not spell unaided."""
+"""Picks the words on a screen that a listener could not spell unaided, and says which are likely to be spoken."""
 
-import math
 import re
+from bisect import bisect_right
 from collections.abc import Callable
 
-from annotations.narration.screen_text import focus, gap
+from annotations.narration.screen_text import lines_under
 from annotations.narration.shapes import Shape
-from annotations.narration.text import is_identifier
-from annotations.narration.values import ScreenText, TakeScreen
+from annotations.narration.text import UNSPACED, fold, is_identifier
+from annotations.narration.values import Reading, ScreenText, Span, Take, TakeScreen
 
 NAME = re.compile(r"[^\W\d_]\w*(?:[.-]\w+)*")
-MOST_TERMS = 400
+MARK_REACH = 5.0  # seconds between a stroke and the words that name what it marks
+GLOSSARY_HINTS = 8
+UNMARKED_HINTS = 6
 
 
-def find_terms(text: ScreenText, shapes: list[Shape], is_rare: Callable[[str], bool]) -> list[str]:
-    """Identifiers and rare words, those nearest a mark first."""
-    targets = [focus(shape) for shape in shapes]
-    found: dict[str, float] = {}
-    for word in (word for line in text.lines for word in line):
-        away = min((gap(word.rect, target) for target in targets), default=0.0)
-        for name in names_in(word.text):
-            if is_identifier(name) or (is_rare(name.lower() if name.isupper() else name) and is_rare(name.lower())):
-                found[name] = min(away, found.get(name, math.inf))
-    return sorted(found, key=lambda name: found[name])[:MOST_TERMS]
+def find_terms(text: ScreenText, is_rare: Callable[[str], bool]) -> list[str]:
+    """A screen's identifiers and rare words."""
+    names = dict.fromkeys(name for line in text.lines for word in line for name in names_in(word.text))
+    return [name for name in names if is_identifier(name) or all(map(is_rare, plainer_forms(name)))]
+
+
+def plainer_forms(word: str) -> set[str]:
+    stem = re.sub("(?:s|ed|ing|ly)$", "", word.lower())
+    stems = {stem, stem + "e", stem.removesuffix("e")} if stem != word.lower() and len(stem) > 3 else set()
+    return {word, word.lower(), word.title(), *stems}
 
 
 def names_in(text: str) -> list[str]:
     """The names that someone might say aloud: `shop.models.OrderLine` as a whole, and each of its pieces."""
     names = []
-    for whole in NAME.findall(text):
+    for whole in NAME.findall(UNSPACED.sub(" ", text)):
         pieces = whole.split(".")
-        if len(pieces) == 2 and len(pieces[1]) <= 4:  # a file's name
-            pieces = []
-        names += [whole, *pieces, *(whole.split("-")[:1] if re.search(r"-.*\d", whole) else [])]
+        is_file = len(pieces) == 2 and len(pieces[1]) <= 4
+        stem = whole.split("-")[:1] if re.search(r"-.*\d", whole) else []  # of a generated name such as web-5f7c9
+        names += [whole, *([] if is_file else pieces), *stem]
     return [name for name in dict.fromkeys(names) if 3 <= len(name) <= 40 and len(re.findall(r"\d+", name)) < 2]
 
 
-def screens_during(screens: list[TakeScreen], start: float, end: float) -> list[TakeScreen]:
-    """The screens shown at some time from `start` to `end`. The first counts as shown from the beginning."""
-    shown = sorted(screens, key=lambda screen: screen.at)
-    first = max(sum(screen.at <= start for screen in shown) - 1, 0)
-    return shown[first : first + 1] + [screen for screen in shown[first + 1 :] if screen.at <= end]
+def marked_terms(shape: Shape, reading: Reading) -> list[str]:
+    names = [name for line in lines_under(shape, reading.text) for word in line for name in names_in(word.text)]
+    return [name for name in names if name in reading.terms]
+
+
+def screens_during(screens: list[TakeScreen], span: Span) -> list[TakeScreen]:
+    """Of screens in order of time, those shown during the span. The first counts as shown from the start."""
+    first, last = (max(bisect_right(screens, time, key=lambda s: s.at), 1) for time in (span.start, span.end))
+    return screens[first - 1 : last]
+
+
+def likely_terms(take: Take, readings: dict[str, Reading], glossary: list[str], span: Span) -> list[str]:
+    """What to prompt with, the likeliest first. Each needless term is one that Whisper may hear where it is not."""
+    marks = [m for m in take.marks if span.start - MARK_REACH < m.start < span.end + 2 and m.screen in readings]
+    marked = [term for mark in marks for term in marked_terms(mark.shape, readings[mark.screen])[:4]]
+    screens = screens_during(sorted(take.screens, key=lambda screen: screen.at), Span(span.start + 1, span.end))
+    shown = [term for screen in screens if screen.id in readings for term in readings[screen.id].terms]
+    folded = set(map(fold, shown))
+    own = sorted((term for term in glossary if len(term) <= 40), key=lambda term: fold(term) not in folded)
+    whole_paths = {term for term in marked + shown if len(term) > 16 and "." in term}
+    others = [term for term in shown if term not in marked and term not in whole_paths]
+    terms = [term for term in marked if term not in whole_paths] + own[:GLOSSARY_HINTS] + others[:UNMARKED_HINTS]
+    return list(dict.fromkeys(terms))

@@ -62,7 +62,7 @@ class Reading(Struct, frozen=True):
     """What has been read of one screen."""
 
     text: ScreenText
-    terms: list[str] = []  # identifiers and rare words, those nearest the marks first
+    terms: list[str] = []  # its identifiers and rare words
     shapes: list[Shape] = []  # the marks it had then
 
 
@@ -75,7 +75,7 @@ class Heard(Struct, frozen=True):
     seconds: float = 0.0  # the audio's length as far as it is known
     caught_up: bool = False  # nothing more can be done with what is there
     captioned: float = 0.0  # seconds of audio that have at least captions
-    spoken: dict[str, float] = {}  # seconds of speech in each language
+    spoken: dict[str, float] = {}  # the number of words in each language
     readings: dict[str, Reading] = {}  # by screen id
     version: int = 1
 

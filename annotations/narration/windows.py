@@ -57,8 +57,26 @@ class Window:
     def seconds(self) -> float:
         return sum(cut.end - cut.start for cut in self.cuts())
 
+    def voiced(self) -> float:
+        return sum(span.end - span.start for span in self.speech)
+
     def sound(self, audio: Samples) -> Samples:
         return np.concatenate([audio[round(cut.start * RATE) : round(cut.end * RATE)] for cut in self.cuts()])
+
+    def split(self, index: int) -> tuple["Window", "Window"]:
+        """The stretches before `index`, and the rest."""
+        middle = (self.speech[index - 1].end + self.speech[index].start) / 2
+        return Window(self.speech[:index], self.start, middle), Window(self.speech[index:], middle, self.end)
+
+    def widest_pause(self, near: float = 0.5) -> int:
+        """Where best to split: at a long pause, about the given share of the way through."""
+        start, length = self.speech[0].start, self.speech[-1].end - self.speech[0].start
+
+        def merit(index: int) -> float:
+            before, after = self.speech[index - 1 : index + 1]
+            return min(after.start - before.end, 0.8) - abs((after.start - start) / length - near)
+
+        return max(range(1, len(self.speech)), key=merit)
 
     def place(self, start: float, end: float) -> Span:
         """When a word was said, from its times in the window: within the stretch that holds most of it."""

@@ -23,6 +23,7 @@ class Language:
     lead_ins: str = "(?!)"  # empty at the start of a label
     introductions: str = "(?!)"  # followed by what a screen or a guide is about
     conclusions: str = "(?!)"
+    prompt: str = ""  # a sentence that says nothing, from which Whisper copies capitals and punctuation
     screenshot: str = "{}"
     untitled_screenshot: str = "🖵"
     marked: str = "{}"
@@ -59,6 +60,7 @@ ENGLISH = Language(
     r"|(?:we're|we are|you're|you are) looking at|(?:right now )?(?:i'm|i am|we're|we are) (?:inside|in|on)(?= (?:my|our|the) )",
     conclusions=r"^(?:and |but )?(?:so|that's why|that is why|that way|now|in short|in the end|the (?:fix|lesson|point|"
     r"result|good news))\b|\b(?:always|never|make sure|remember|should|must|means|you(?: are|'re) done|all it takes)\b",
+    prompt="That is what we have here.",
     screenshot="Screenshot of {}",
     untitled_screenshot="Screenshot",
     marked="Marked: {}",
@@ -75,6 +77,7 @@ TURKISH = Language(
     repairs=r"pardon|yok pardon|daha doğrusu",
     lead_ins=r"(?:ve|ama|sonra|şimdi)\b,?|(?:burada|şurada)(?: da)?\b,?|gördüğünüz gibi,?",
     conclusions=r"^(?:bu yüzden|sonuç olarak|kısacası|böylece|artık)\b|\b(?:mutlaka|asla|unutmayın)\b",
+    prompt="Ekranda bunlar var.",
     screenshot="Ekran görüntüsü: {}",
     untitled_screenshot="Ekran görüntüsü",
     marked="İşaretlenenler: {}",
