@@ -63,7 +63,7 @@ class State(TypedDict, total=False):
     goal: Goal
     forked: bool  # it has yet to take over from the session that it was forked from
     owed: bool  # it was compacted, and has not had its continuation
-    answered: bool  # it had its continuation with a tool's result, ahead of the client's SessionStart
+    unsent: str  # the end of a continuation that was too long for one tool result
     compactions: int  # how many have been answered, for a client that does not announce them
 
 

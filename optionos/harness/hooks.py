@@ -1,6 +1,7 @@
 """What the harness does at each event of a client. Most events need nothing, so heavy imports wait until used."""
 
 import json
+import os
 import sys
 import time
 from contextlib import suppress
@@ -13,6 +14,7 @@ from optionos.harness.agents import Agent, State
 from optionos.harness.clients.base import Client, Event, Reply
 from optionos.harness.files import write_atomic
 from optionos.harness.repository import find_root
+from optionos.paths import data_home
 
 HANDED_OVER = "The user set this in a terminal for you."
 FORK_WAIT_SECONDS = 3
@@ -47,6 +49,14 @@ def report(client: Client, event: Event, reply: Reply, error: Exception) -> None
         log = failures.record(Path(event.cwd), f"{client.name} {event.own_name}: {cause}", error)
         reply.notice += f" Logged in {log}."
     print(reply.notice, file=sys.stderr)
+
+
+def holds_links(folder: Path) -> bool:
+    if folder.resolve() != folder:
+        return True
+    with suppress(OSError), os.scandir(folder) as entries:
+        return any(entry.is_symlink() or (entry.is_dir() and holds_links(Path(entry))) for entry in entries)
+    return False
 
 
 class Hook:
@@ -100,23 +110,28 @@ class Hook:
             self.reply.context = parts.take(self.agent, occasion, self.part, self.starting_context)
 
     def starting_context(self) -> str:
-        source, answered = self.event.source, False
+        source = self.event.source
         try:
-            answered = self.register()
+            self.register()
         except Exception as error:
             self.report(error)
         if source == "compact":
-            return "" if answered else self.continuation(self.transcript())
+            return "" if self.client.was_answered(self.event) else self.continuation(self.transcript())
         if source in ("resume", "fork"):
             return self.missed_continuation()
+        pieces = [self.client.greeting(self.event), *self.take_over_from_terminal(), self.personal_rules()]
+        return "\n\n".join(filter(None, pieces))
+
+    def personal_rules(self) -> str:
+        """They cannot be in AGENTS.md. They are in the data folder, or come into the repository through a link."""
+        if not (data_home() / "rules").exists() and not holds_links(self.root / ".context" / "rules"):
+            return ""
         from optionos.harness import continuation
         from optionos.harness.anchors.rulebook import load
 
-        pieces = [self.client.greeting(self.event), *self.take_over_from_terminal()]
-        return "\n\n".join(filter(None, [*pieces, continuation.own_rules(load(self.root))]))
+        return continuation.own_rules(load(self.root))
 
-    def register(self) -> bool:
-        """Note the session. Says whether its last compaction has had its continuation already."""
+    def register(self) -> None:
         with self.agent.editing() as state:
             state["client"] = self.client.name
             if not self.event.subagent:
@@ -126,9 +141,7 @@ class Hook:
             if self.event.source == "fork":
                 state["forked"] = True
             state.pop("owed", None)
-            answered = state.pop("answered", False)
         agents.prune(self.root)
-        return answered
 
     def take_over_from_terminal(self) -> list[str]:
         terminal = Agent(self.root, agents.TERMINAL)
@@ -194,22 +207,23 @@ class Hook:
         """For an agent that could not be reached at the compaction itself."""
         state = self.agent.read()
         compactions = self.client.count_compactions(self.event)
-        if not state.get("owed") and compactions <= state.get("compactions", 0):
+        if not state.get("owed") and not state.get("unsent") and compactions <= state.get("compactions", 0):
             return ""
         with self.agent.editing() as state:  # tools that run side by side each get here
             due = state.pop("owed", False) or compactions > state.get("compactions", 0)
             state["compactions"] = compactions
-            state["answered"] = self.client.records_context
-        return self.continuation(self.transcript()) if due else ""
+        text = self.continuation(self.transcript()) if due else ""
+        with self.agent.editing() as state:
+            text, state["unsent"] = self.client.portion(self.event, text or state.get("unsent", ""))
+        return text
 
     def compacted(self) -> None:
         late = self.client.injects_late(self.event)
         # No hook runs after a deliberate stop, so a goal could not start the agent again.
         self.reply.halt = late and not goals.pursued(self.state())
-        if late or not self.client.starts_after_compaction(self.event):
+        if (late and not self.reply.halt) or not self.client.starts_after_compaction(self.event):
             with self.agent.editing() as state:
-                state["owed"] = not self.reply.halt
-                state["answered"] = False
+                state["owed"] = True
 
     def before_tool(self) -> None:
         command = self.event.tool_input.get("command")

@@ -37,7 +37,7 @@ def read_activity(transcript: Path | None) -> Activity:
     if transcript is None or not transcript.is_file() or not transcript.stat().st_size:
         return Activity()
     tool_calls, edits, interrupted_at, has_own_goal = 0, 0, 0.0, False
-    for event in open_transcript(transcript).events():
+    for event in open_transcript(transcript, everything=False).events():
         tool_calls += isinstance(event, events.ToolCall)
         edits += isinstance(event, events.FileChange)
         if isinstance(event, events.Interruption) and event.time:

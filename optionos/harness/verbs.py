@@ -16,11 +16,12 @@ from optionos.harness.repository import add_root_argument
 class Verbs:
     def __init__(self, parser: argparse.ArgumentParser) -> None:
         self.verbs = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+        self.formatter = parser.formatter_class
 
     def add(
         self, name: str, verb: Callable[[argparse.Namespace, Agent], None], summary: str
     ) -> argparse.ArgumentParser:
-        parser = self.verbs.add_parser(name, help=summary, description=summary)
+        parser = self.verbs.add_parser(name, help=summary, description=summary, formatter_class=self.formatter)
         parser.set_defaults(verb=verb)
         parser.add_argument("--agent", metavar="ID", help="whose state (default: the agent that runs the command)")
         parser.add_argument("--json", action="store_true", help="print JSON")
@@ -29,11 +30,8 @@ class Verbs:
 
 
 def show(args: argparse.Namespace, text: str, data: object) -> None:
-    """Always in UTF-8, since clients run commands under any locale."""
-    sys.stdout.buffer.write(
-        (json.dumps(data, ensure_ascii=False) if args.json else text).encode(errors="replace") + b"\n"
-    )
-    sys.stdout.flush()
+    output = json.dumps(data, ensure_ascii=False) if args.json else text
+    print(output.encode(errors="replace").decode(), flush=True)  # a client's plan can hold half a character
 
 
 def note_handover(agent: Agent) -> None:

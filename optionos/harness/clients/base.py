@@ -129,6 +129,14 @@ class Client:
         """Whether that SessionStart waits for the next turn, while this one runs on."""
         return False
 
+    def was_answered(self, event: Event) -> bool:
+        """Whether the compaction that this SessionStart announces has had its continuation already."""
+        return False
+
+    def portion(self, event: Event, text: str) -> tuple[str, str]:
+        """What can go with this tool's result, and what has to wait for the next."""
+        return text, ""
+
     def count_compactions(self, event: Event) -> int:
         """For a client that does not announce them."""
         return 0

@@ -1,8 +1,10 @@
 """Codex."""
 
 import json
+from contextlib import suppress
 from pathlib import Path
 
+from optionos.errors import UserError
 from optionos.harness.clients.base import AGENT_COMMANDS, Client, Event, Json, OwnFile, group, launcher, version_of
 
 INJECTS_MID_TURN = (0, 145)
@@ -69,10 +71,19 @@ class Codex(Client):
         began = version_of(session.version) if session else ()
         return (0, 0, 0) < began < INJECTS_MID_TURN and self.version() < INJECTS_MID_TURN
 
+    def was_answered(self, event: Event) -> bool:
+        """A session that compacts as it resumes starts twice."""
+        from optionos.harness.transcripts.state import read_state
+
+        with suppress(UserError, OSError):  # the continuation will report it
+            state = read_state(Path(event.transcript))
+            return state.compactions > 0 and not state.awaits_cap
+        return False
+
     def own_goal(self, agent: str, transcript: Path) -> str:
         """Clearing a goal leaves no trace in the transcript, so only the database knows."""
         import sqlite3
-        from contextlib import closing, suppress
+        from contextlib import closing
 
         query = "SELECT objective FROM thread_goals WHERE thread_id = ? AND status = 'active'"
         for database in (folder / "goals_1.sqlite" for folder in transcript.absolute().parents):

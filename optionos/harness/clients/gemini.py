@@ -4,6 +4,13 @@ from pathlib import Path
 
 from optionos.harness.clients.base import HOOK_SECONDS, Client, Event, Json, group, launcher
 
+RESULT_CHARACTERS = 38_000  # it cuts the middle out of a longer tool result, hook context included
+MORE = "[The optionOS continuation goes on with the next tool result.]"
+
+
+def escaped_length(text: str) -> int:
+    return len(text.replace("<", "&lt;").replace(">", "&gt;").encode("utf-16-le", "replace")) // 2
+
 
 class Gemini(Client):
     name = program = "gemini"
@@ -38,6 +45,19 @@ class Gemini(Client):
         return rewrite(
             command, program=[launcher()] if launcher() else [], agent=event.agent
         )  # its shell has no session id
+
+    def portion(self, event: Event, text: str) -> tuple[str, str]:
+        room = RESULT_CHARACTERS - len(event.text("tool_response"))
+        if event.name != "PostToolUse" or escaped_length(text) <= room:
+            return text, ""
+        from optionos.harness.clients.parts import split
+
+        now = ""
+        for part in split(text, 0):
+            if escaped_length(now + part) > room:
+                break
+            now += part
+        return now and f"{now}\n{MORE}", text[len(now) :]
 
     def count_compactions(self, event: Event) -> int:
         from optionos.harness.transcripts.state import read_state

@@ -55,6 +55,8 @@ def test_the_users_own_rules_are_listed_at_the_start(project):
     text = context(project.hook("codex", "SessionStart", source="startup"))
     assert "[#rule:tone] When writing to me" in text
     assert "Be brief." not in text
+    (project.root / ".context/rules/linked").symlink_to(project.env.pop("OPTIONOS_HOME"))
+    assert "[#rule:tone]" in context(project.hook("codex", "SessionStart", source="startup"))
 
 
 def test_claude_code_gets_parts_that_fit_and_join_to_the_whole_every_time(project):

@@ -69,11 +69,16 @@ def test_a_long_continuation_arrives_whole(rig):
         assert len(numbers) > 5
 
 
+def test_a_compaction_at_the_moment_of_resuming_is_answered_once(rig):
+    rig.install().run(FIRST, [say(ANSWER, fills=True)])
+    model = rig.run("Yes, the second one.", resume=True)
+    assert (model.compactions, model.requests[0].count(OPENING), model.requests[0].count(REQUIRED_BODY)) == (1, 1, 1)
+
+
 def fork(rig, script):
-    if rig.client == "claude":
-        return rig.run("Try another way.", script, options=["--fork-session"], resume=True)
     [original] = rig.agents()
-    return rig.run("Try another way.", script, options=["fork", original["agent"]])
+    options = ["--fork-session", "--resume"] if rig.client == "claude" else ["fork"]
+    return rig.run("Try another way.", script, options=[*options, original["agent"]])
 
 
 def test_resume_and_fork_add_no_second_copy_and_a_fork_goes_its_own_way(rig):

@@ -1,12 +1,13 @@
 """Gemini CLI and OpenCode, as far as each allows."""
 
 import hashlib
+import html
 import sys
 
 import pytest
 
 from optionos.harness.cap import OPENING
-from tests.optionos.harness.project import REQUIRED_BODY, SCHEMA_BODY
+from tests.optionos.harness.project import REQUIRED_BODY, SCHEMA_BODY, write
 from tests.optionos.harness.proofs.model import SUMMARY, call, say, shell
 from tests.optionos.harness.proofs.rig import only
 
@@ -27,16 +28,19 @@ BULK = hashlib.shake_128().hexdigest(8000)
 
 @only("gemini")
 def test_gemini_gets_the_continuation_with_the_next_tool_result_and_the_goal_drives_it(rig):
+    lines = [f"Line {n} <{'x' * 60}>" for n in range(500)]  # more than one tool result holds
+    write(rig.repo / ".context/rules/long.md", "## [#rule:long] [required] Always\n" + "\n".join(lines))
     rig.install().run(FIRST, [say(f"{ANSWER} {BULK}")])
     script = [*WORK, shell("ls", fills=True), shell("ls -a"), shell("ls -l"), *STOPS_EARLY]
     model = rig.run("Yes, the second one.", script, options=["--yolo"], resume=True)
 
-    compacted, late = model.requests[3:5]
+    compacted, first, second = model.requests[3:6]
     assert SUMMARY in compacted
     assert FIRST not in compacted
-    late = late.removeprefix(compacted)
-    assert [text for text in (FIRST, ANSWER, GOAL, STEPPER, REQUIRED_BODY, SCHEMA_BODY) if text not in late] == []
-    assert model.requests[-1].count(OPENING.strip("<>")) == 1  # it escapes angle brackets
+    assert STEPPER in first.removeprefix(compacted)
+    late = html.unescape(second.removeprefix(compacted))
+    assert [text for text in (FIRST, ANSWER, GOAL, REQUIRED_BODY, SCHEMA_BODY, *lines) if text not in late] == []
+    assert model.requests[-1].count(html.escape(OPENING)) == 1  # it escapes angle brackets
     assert len(model.requests) == len(script)
 
 
