@@ -8,16 +8,15 @@ from pathlib import Path
 
 import av
 import numpy as np
-from numpy.typing import NDArray
 
 from annotations.models import Recording
-from annotations.narration.audio import read_audio
+from annotations.narration.audio import Samples, read_audio
 from annotations.narration.values import Span
 from optionos.storage import writing
 
 RATE = 24_000
+BARS_PER_SECOND = 12
 FADE = RATE // 200  # a cut through a wave clicks
-Samples = NDArray[np.float32]
 
 
 def samples_of(recording: Recording, span: Span) -> Samples:
@@ -73,13 +72,19 @@ def excerpt_wav(recording: Recording, span: Span) -> bytes:
     return buffer.getvalue()
 
 
+def _peaks(recording: Recording, span: Span) -> Iterator[Samples]:
+    """The loudest sample of each bar, read two minutes at a time."""
+    step = RATE // BARS_PER_SECOND
+    for start in np.arange(span.start, span.end, 120):
+        samples = samples_of(recording, Span(start, min(start + 120, span.end)))
+        yield np.abs(samples[: len(samples) // step * step]).reshape(-1, step).max(axis=1)
+
+
 def waveform_svg(recording: Recording, span: Span) -> str:
-    step = RATE // 12
-    samples = samples_of(recording, span)
-    bars = np.abs(samples[: len(samples) // step * step]).reshape(-1, step).max(axis=1)
+    bars = np.concatenate(list(_peaks(recording, span)))
     heights = 0.6 + 46 * bars / bars.max(initial=0.05)
     path = "".join(f"M{place}.5 {50 - height:.1f}v{2 * height:.1f}" for place, height in enumerate(heights))
     return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {len(samples) / step:.2f} 100" '
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {(span.end - span.start) * BARS_PER_SECOND:.2f} 100" '
         f'preserveAspectRatio="none"><path d="{path}" stroke="#8b8892" stroke-width=".6"/></svg>'
     )

@@ -109,6 +109,7 @@ class LanguageModel:
                     raise
                 tell(f"The model is busy. Trying again in {math.ceil(wait)} s")
                 time.sleep(wait)
+                tell("Trying again")
             except _Malformed:
                 tell("The reply was malformed. Asking again")
         return self._answer(request, kind)

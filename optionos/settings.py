@@ -103,6 +103,7 @@ ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", *filter(None, [urlsplit(SITE
 CSRF_TRUSTED_ORIGINS = [SITE_URL] if SITE_URL else []
 # Browsers share cookies between ports, so any local server could overwrite a CSRF cookie or clash with a plain name.
 CSRF_USE_SESSIONS = True
+CSRF_FAILURE_VIEW = "optionos.views.unverified"
 SESSION_COOKIE_NAME = f"optionos_{hashlib.sha256(SECRET_KEY.encode()).hexdigest()[:8]}"
 SESSION_COOKIE_AGE = 365 * 24 * 3600
 SESSION_COOKIE_SECURE = SITE_URL.startswith("https:")

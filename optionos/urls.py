@@ -10,4 +10,6 @@ urlpatterns = [
     path("", include("guides.urls")),
     path("", include("guides.polish.urls")),
 ]
+handler400 = views.bad_request
 handler404 = views.not_found
+handler500 = views.server_error

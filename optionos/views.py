@@ -12,5 +12,19 @@ def health(request: HttpRequest) -> HttpResponse:
     return HttpResponse("ok", content_type="text/plain")
 
 
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    message = "The request is too large, or names a host that is not this site's. `OPTIONOS_URL` sets the host."
+    return refusal(request, "That did not work", message, 400)
+
+
+def unverified(request: HttpRequest, reason: str = "") -> HttpResponse:
+    message = "This page is from another site or an earlier sign-in. Reload it; `optionos link` signs you in again."
+    return refusal(request, "That did not work", message, 403)
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    return HttpResponse("The server failed. Its log has the cause.", status=500, content_type="text/plain")
+
+
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
     return refusal(request, "Nothing here", "This was deleted or is not published, or the address is wrong.", 404)

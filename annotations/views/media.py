@@ -8,7 +8,7 @@ from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_safe
 
 from annotations.access import own_recording, own_screen
-from annotations.narration.audio import open_audio
+from annotations.narration.audio import MAX_SECONDS, open_audio
 from annotations.narration.values import Span
 from annotations.pictures import Size, make_picture
 from annotations.sound import excerpt_wav, waveform_svg
@@ -16,7 +16,7 @@ from optionos.errors import UserError
 from optionos.requests import query
 from optionos.serving import send_file
 
-LONGEST_EXCERPT = 2 * 3600
+LONGEST_EXCERPT = 30 * 60
 SUFFIXES = {"matroska": "webm", "mov": "m4a"}
 
 
@@ -27,14 +27,16 @@ def picture(request: HttpRequest, screen_id: UUID, size: Size) -> HttpResponseBa
 
 def _span(request: HttpRequest) -> Span:
     span = query(request, Span)
-    if not 0 <= span.start < span.end <= min(span.start + LONGEST_EXCERPT, 1e6):
-        raise UserError("An excerpt ends after it starts, and lasts two hours at most.")
+    if not 0 <= span.start < span.end <= MAX_SECONDS + 1:
+        raise UserError("A span lies within the recording and ends after it starts.")
     return span
 
 
 @require_safe
 def excerpt(request: HttpRequest, recording_id: UUID) -> HttpResponse:
-    return HttpResponse(excerpt_wav(own_recording(request, recording_id), _span(request)), content_type="audio/wav")
+    recording, span = own_recording(request, recording_id), _span(request)
+    sound = excerpt_wav(recording, Span(span.start, min(span.end, span.start + LONGEST_EXCERPT)))
+    return HttpResponse(sound, content_type="audio/wav")
 
 
 @require_safe

@@ -7,6 +7,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
 from annotations.capture import NARRATE
+from annotations.models import Mark
 from annotations.narration.languages import LANGUAGES
 from guides.access import own_guide
 from guides.composing import Composer
@@ -29,6 +30,8 @@ def _context(guide: Guide, composer: Composer, blocks: list[Block]) -> dict[str,
         "languages": LANGUAGES,
         "editors": [*guide.editors, BLANK_PAIR],
         "tags": [*guide.tags, BLANK_PAIR],
+        "deleted_blocks": guide.blocks.exclude(trashed_at=None),
+        "deleted_marks": Mark.objects.filter(screen__block__in=guide.live_blocks).exclude(trashed_at=None),
         "blocks": [block_context(composer, block) for block in blocks],
     }
 

@@ -35,6 +35,7 @@ export const blockActions = {
     if (next) await move(blockOf(button), next);
     button.scrollIntoView({ block: "nearest" });
   },
+  restore: ({ dataset: { type, id } }) => save({ type, block: id, mark: id, trashed: false }),
   async "trash-block"(button) {
     const edit = { type: "trash-block", block: idOf(blockOf(button)), trashed: true };
     if (await save(edit)) tell("Deleted.", () => save({ ...edit, trashed: false }));

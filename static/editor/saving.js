@@ -37,8 +37,7 @@ async function answerTo(edit) {
   for (;;) {
     try {
       const response = await post(edit);
-      if (response.status < 500) return { ok: response.ok, text: await response.text() };
-      if (response.status === 500) return { ok: false, text: "The server failed. Its log has the cause." };
+      if (response.status <= 500) return { ok: response.ok, text: await response.text() };
     } catch {
       // The server is away. The edit stays first in the queue.
     }

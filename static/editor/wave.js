@@ -31,6 +31,12 @@ function regionOf(wave, label) {
   return region;
 }
 
+function reveal(region) {
+  const view = region.closest(".wave-scroll");
+  const [from, to] = [region.offsetLeft - view.scrollLeft, region.offsetLeft - view.scrollLeft + region.offsetWidth];
+  if (to < 0 || from > view.clientWidth) view.scrollLeft = region.offsetLeft - view.clientWidth / 4;
+}
+
 export function showWaves() {
   for (const wave of document.querySelectorAll(".wave")) {
     const { start, end } = spanOf(wave);
@@ -39,6 +45,7 @@ export function showWaves() {
       const region = regionOf(wave, label);
       region.classList.toggle("chosen", label === selection.label);
       place(region, spanOf(label));
+      if (label === selection.label) reveal(region);
       return region;
     });
     for (const region of wave.querySelectorAll(".region")) if (!regions.includes(region)) region.remove();

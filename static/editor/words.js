@@ -101,6 +101,7 @@ export function keyOnWords(/** @type {KeyboardEvent} */ event) {
     const from = target.contains(head) && here ? head : null;
     const next = from ? (key === "ArrowLeft" ? from.previousElementSibling : from.nextElementSibling) ?? from : target.firstElementChild;
     getSelection().removeAllRanges();
+    next.scrollIntoView({ block: "nearest" });
     selectWords(shiftKey && from && target.contains(anchor) ? anchor : next, next);
   } else if (!here) return;
   else if (key === "Enter") typeCorrection();

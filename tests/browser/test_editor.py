@@ -152,7 +152,9 @@ def test_blocks_are_moved_deleted_and_brought_back(page):
     expect(seen.first).to_have_value("select_related")
     page.get_by_role("button", name="Delete", exact=True).first.click()
     expect(seen).to_have_count(1)
-    page.get_by_role("button", name="Undo").click()
+    page.reload()
+    page.get_by_text("Deleted from this guide").click()
+    page.get_by_role("button", name="Restore").click()
     expect(seen.first).to_have_value("select_related")
 
 
