@@ -100,7 +100,8 @@ def read_new_audio(path: str | None, start: float, ended: bool) -> Samples:
         if ended or start:
             raise
         blocks = []  # the first chunk has not arrived
-    return np.nan_to_num(np.concatenate([np.zeros(0, np.float32), *blocks]), copy=False).clip(-1, 1)
+    audio: Samples = np.concatenate([np.zeros(0, np.float32), *blocks])
+    return np.nan_to_num(audio, copy=False, posinf=0, neginf=0)
 
 
 def detect_speech(audio: Samples) -> list[Span]:

@@ -42,7 +42,7 @@ def clues(shape: Shape, text: ScreenText, language: Language) -> dict[str, float
     _, top, _, height = under[0].rect
     row = [word for line in text.lines for word in line if top < word.rect[1] + word.rect[3] / 2 < top + height]
     return {
-        stem: weight / counts[stem] ** 0.3 * (0.6 if len(stem) < 3 else 1.0)
+        stem: weight / max(counts[stem], 1) ** 0.3 * (0.6 if len(stem) < 3 else 1.0)
         for words, weight in ((row, 0.35), (under, 1.0))
         for word in words
         for stem in stems(word.text, language)

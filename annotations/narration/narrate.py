@@ -1,16 +1,31 @@
 """From what was heard and read to a narration. Quick and pure, so it can run again whenever a mark changes."""
 
 import math
+import re
 from bisect import bisect_left
+from collections import defaultdict
+from functools import partial
 from itertools import pairwise
 
 from msgspec.structs import replace
 
 from annotations.narration.alignment import tie_marks
-from annotations.narration.phrases import Clause, split_clauses
+from annotations.narration.phrases import Clause, split_clauses, with_full_stops
 from annotations.narration.spelling import respell
-from annotations.narration.values import Heard, NarratedScreen, Narration, Options, ScreenText, Span, Take, Tie
-from annotations.narration.word_lists import language_for
+from annotations.narration.tidying import spoken
+from annotations.narration.values import (
+    Heard,
+    NarratedScreen,
+    Narration,
+    Options,
+    ScreenText,
+    Span,
+    Take,
+    TakeMark,
+    TakeScreen,
+    Tie,
+)
+from annotations.narration.word_lists import Language, language_for
 
 MOST_DRIFT = 0.005  # beyond this, the clocks differ because sound was lost, not because one runs fast
 DOUBTFUL = 0.5
@@ -21,17 +36,14 @@ def conclude(take: Take, heard: Heard, options: Options) -> Narration:
     screens = sorted(take.screens, key=lambda screen: screen.at)
     language = language_for(heard.language)
     words = respell(heard.words, take, heard.readings, options.glossary, language)
-    words = [replace(word, doubtful=word.confidence < DOUBTFUL) for word in words]
+    words = [replace(word, doubtful=word.confidence < DOUBTFUL) for word in with_full_stops(words, language)]
     clauses = split_clauses(words, language)
     times = [0.0, *(screen.at for screen in screens[1:]), math.inf]
     shown = {screen.id: Span(start, end) for screen, (start, end) in zip(screens, pairwise(times), strict=False)}
     texts = {name: heard.readings[name].text if name in heard.readings else ScreenText([], False) for name in shown}
     marks = [mark for mark in take.marks if mark.screen in shown]
     ties = tie_marks(marks, clauses, texts, shown, language)
-    ties_on: dict[str, list[Tie]] = {name: [] for name in shown}
-    for mark, tie in zip(marks, ties, strict=True):
-        ties_on[mark.screen].append(tie)
-    spans = dict(zip(shown, share_speech(clauses, times[1:-1], list(ties_on.values())), strict=False))
+    spans = share_speech(clauses, screens, marks, ties, language)
     narrated = [NarratedScreen(screen.id, texts[screen.id], spans[screen.id]) for screen in take.screens]
     return Narration(heard.language, heard.seconds, words, ties, narrated)
 
@@ -49,24 +61,40 @@ def on_audio_clock(take: Take, audio_seconds: float) -> Take:
     )
 
 
-def share_speech(clauses: list[Clause], changes: list[float], ties: list[list[Tie]]) -> list[Span | None]:
+def share_speech(
+    clauses: list[Clause], screens: list[TakeScreen], marks: list[TakeMark], ties: list[Tie], language: Language
+) -> dict[str, Span | None]:
     """Each screen's speech: cut near the change of screen, between phrases, and not through its marks' phrases."""
-    starts = [clause.start for clause in clauses]
+    spans: defaultdict[str, list[Span]] = defaultdict(list)
+    first_stroke: dict[str, float] = {}
+    for mark, tie in zip(marks, ties, strict=True):
+        spans[mark.screen] += [tie.speech] if tie.speech else []
+        first_stroke[mark.screen] = min(mark.start, first_stroke.get(mark.screen, math.inf))
+    starts, ends = [*(c.start for c in clauses), math.inf], [-math.inf, *(c.end for c in clauses)]
+
+    def cost(cut: int, before: TakeScreen, after: TakeScreen) -> float:
+        stranded = sum(span.end > ends[cut] for span in spans[before.id])
+        stranded += sum(span.start < starts[cut] for span in spans[after.id])
+        # A screen that was frozen by drawing on it had been in view for a while.
+        frozen = first_stroke.get(after.id, math.inf) - after.at < 0.1
+        away = max(ends[cut] - after.at, (after.at - starts[cut]) * (0.15 if frozen else 1), 0.0)
+        if not 0 < cut < len(clauses):
+            return 30 * stranded + away - 1
+        opens = re.match(f"(?:{language.openers}|{language.introductions}) ", spoken(clauses[cut].words), re.IGNORECASE)
+        return (
+            30 * stranded
+            + away
+            + 6 * (1 - clauses[cut - 1].closure)
+            - min(starts[cut] - ends[cut], 3)
+            - 2 * bool(opens)
+        )
+
     cuts = [0]
-    for at, (before, after) in zip(changes, pairwise(ties), strict=True):
-
-        def cost(cut: int, at: float = at, before: list[Tie] = before, after: list[Tie] = after) -> float:
-            left = clauses[cut - 1].end if cut else -math.inf
-            right = starts[cut] if cut < len(clauses) else math.inf
-            stranded = sum(tie.speech.end > left for tie in before if tie.speech)
-            stranded += sum(tie.speech.start < right for tie in after if tie.speech)
-            # People start on a screen before they freeze it, more often than they run on after it.
-            away = max(left - at, (at - right) * 0.7, 0.0)
-            return 30 * stranded + away + 6 * (1 - clauses[cut - 1].closure if cut else 0)
-
-        near = bisect_left(starts, at)
-        cuts.append(min(range(max(near - 12, cuts[-1]), min(max(near + 12, cuts[-1]), len(clauses)) + 1), key=cost))
-    return [
-        Span(clauses[first].start, clauses[last - 1].end) if last > first else None
-        for first, last in pairwise([*cuts, len(clauses)])
-    ]
+    for before, after in pairwise(screens):
+        near = max(bisect_left(starts, after.at), cuts[-1])
+        nearby = range(max(near - 12, cuts[-1]), min(near + 12, len(clauses)) + 1)
+        cuts.append(min(nearby, key=partial(cost, before=before, after=after)))
+    return {
+        screen.id: Span(starts[first], ends[last]) if last > first else None
+        for screen, (first, last) in zip(screens, pairwise([*cuts, len(clauses)]), strict=False)
+    }

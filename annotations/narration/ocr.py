@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 from annotations.narration.images import open_screen
 from annotations.narration.screen_text import focus, gap
 from annotations.narration.shapes import Shape
+from annotations.narration.text import UNSPACED
 from annotations.narration.values import ScreenText, ScreenWord
 
 Pixels = NDArray[np.uint8]
@@ -107,11 +108,24 @@ class ScreenReader:
         if not len(steps) or chances[steps, best[steps]].mean() < 0.6:
             return []
         half = float(np.median(np.diff(steps))) / 2 if len(steps) > 1 else 1.5  # of a character's width
+        foreign = [step for step in steps if UNSPACED.match(self.alphabet[best[step]])]
+
+        def is_icon(step: int) -> bool:
+            return foreign == [step] and step in (steps[0], steps[-1]) and chances[step, best[step]] < 0.95
+
+        def is_break(before: int, after: int) -> bool:
+            """The recogniser often only half sees a space before a sign."""
+            return after - before > 5 * half + 2 or (
+                after - before > 3.2 * half and chances[before:after, -1].max() > 0.05
+            )
+
         words: list[list[int]] = [[]]
         for step in steps.tolist():
             if self.alphabet[best[step]].isspace():
                 words.append([])
-            elif words[-1] and step - words[-1][-1] > 5 * half + 2:
+            elif is_icon(step):
+                continue
+            elif words[-1] and is_break(words[-1][-1], step):
                 words.append([step])
             else:
                 words[-1].append(step)

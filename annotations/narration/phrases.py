@@ -2,6 +2,9 @@
 
 import math
 from dataclasses import dataclass
+from itertools import pairwise
+
+from msgspec.structs import replace
 
 from annotations.narration.text import bare, ends_clause, ends_sentence
 from annotations.narration.values import Word
@@ -35,6 +38,26 @@ def split_clauses(words: list[Word], language: Language) -> list[Clause]:
             clauses.append(Clause(words[first : index + 1], chance))
             first = index + 1
     return clauses
+
+
+def with_full_stops(words: list[Word], language: Language) -> list[Word]:
+    """Whisper hears the pauses cut short, and so joins sentences with a comma. A real pause parts them again."""
+    result, first = list(words), 0
+    for index, (word, following) in enumerate(pairwise(words)):
+        if word.text.endswith(",") and index - first >= 3 and following.start - word.end >= 0.4:
+            clause = {bare(earlier.text).lower() for earlier in words[first:index]}
+            dependent = not clause.isdisjoint(language.conditions - {"to", "for", "only", "as"})
+            dependent |= bare(words[first].text).lower() in language.conditions
+            if (
+                bare(following.text).lower() in language.subjects
+                and clause & language.subjects - {"the"}
+                and not dependent
+            ):
+                result[index] = replace(result[index], text=word.text[:-1] + ".")
+                result[index + 1] = replace(following, text=following.text[0].upper() + following.text[1:])
+        if ends_sentence(result[index].text) or ends_clause(word.text):
+            first = index + 1
+    return result
 
 
 def closure(word: Word, following: Word, language: Language) -> float:

@@ -1,36 +1,75 @@
 """Finds the text that a mark points at."""
 
 import math
+import re
 
 from annotations.narration.shapes import Arrow, Box, Point, Rect, Shape
-from annotations.narration.text import join_words
+from annotations.narration.text import UNSPACED, is_identifier, join_words, shortened
 from annotations.narration.values import ScreenText, ScreenWord
 
 LABEL_LENGTH = 60
+THING_LENGTH = 44
+PIECES = re.compile(rf"{UNSPACED.pattern}|[\w-]+(?:[.,'’@][\w-]+)*|\S")
 
 
 def text_under(shape: Shape, text: ScreenText) -> str:
     """What a box holds or an arrow's tip touches, short enough for a label."""
-    words = [word.text for line in lines_under(shape, text) for word in line]
-    kept = len(words)
-    while kept > 1 and sum(map(len, words[:kept])) + kept > LABEL_LENGTH:
-        kept -= 1
-    label = join_words(words[:kept])
-    if kept < len(words) or len(label) > LABEL_LENGTH:
-        return label[: LABEL_LENGTH - 1].rstrip(",;: ") + "…"
-    return label.rstrip(",;:")
+    return shortened(
+        balanced(join_words(word.text for line in lines_under(shape, text) for word in line)), LABEL_LENGTH
+    )
+
+
+def balanced(text: str) -> str:
+    """Without the half of a bracket or quotation whose other half is not marked."""
+    for opening, closing in ("()", "[]", "{}"):
+        while text.count(closing) > text.count(opening) and text.rstrip(",;").endswith(closing):
+            text = text.rstrip(",;")[:-1]
+        if text.count(opening) > text.count(closing):
+            before, _, after = text.rpartition(opening)
+            text = before if len(before) > 3 and " " not in after else text.removeprefix(opening)
+    for quote in '"`':
+        if text.count(quote) == 1:
+            text = text.replace(quote, "")
+    return text.strip(" ,;:=") or text
 
 
 def lines_under(shape: Shape, text: ScreenText) -> list[list[ScreenWord]]:
     if isinstance(shape, Arrow):
         return at_tip(shape, text)
-    lines = [[word for word in line if share_inside(word.rect, shape.rect) >= 0.4] for line in text.lines]
-    if any(lines):
-        return [line for line in lines if line]
-    # A box around part of a long word, or a thin one through it.
-    touched = [(share_inside(shape.rect, word.rect), word) for line in text.lines for word in line]
-    share, word = max(touched, key=lambda pair: pair[0], default=(0.0, None))
-    return [[word]] if word and share >= 0.3 else []
+    box = upright(shape.rect)
+    touched = [line for line in text.lines if any(gap(word.rect, box) == 0 for word in line)]
+    inside = [[part for word in line if (part := part_inside(word, box))] for line in touched]
+    lines = [line for line in inside if line]
+
+    def off_centre(line: list[ScreenWord]) -> float:
+        return abs(line[0].rect[1] + line[0].rect[3] / 2 - box[1] - box[3] / 2)
+
+    # A rough box around one line grazes the next, and a thin one underlines it.
+    nearest = min(map(off_centre, lines), default=0.0)
+    return [
+        line
+        for line in lines
+        if off_centre(line) < max(box[3] / 2 - 0.3 * line[0].rect[3], nearest + 0.3 * line[0].rect[3])
+    ]
+
+
+def part_inside(word: ScreenWord, box: Rect) -> ScreenWord | None:
+    """The word, or the part of one like `total=sum(items)` that lies between the box's sides."""
+    x, y, width, height = word.rect
+    letter = width / max(len(word.text), 1)
+    left, right = box[0], box[0] + box[2]
+
+    def is_inside(first: int, last: int) -> bool:
+        shared = min(x + last * letter, right) - max(x + first * letter, left)
+        return shared > 0 and shared >= 0.5 * min((last - first) * letter, box[2])
+
+    if x > left - 2 * letter and x + width < right + 2 * letter:
+        return word if is_inside(0, len(word.text)) else None
+    spans = [piece.span() for piece in PIECES.finditer(word.text) if is_inside(*piece.span())]
+    if not spans:
+        return None
+    first, last = spans[0][0], spans[-1][1]
+    return ScreenWord(word.text[first:last], (x + first * letter, y, (last - first) * letter, height))
 
 
 def at_tip(arrow: Arrow, text: ScreenText) -> list[list[ScreenWord]]:
@@ -60,12 +99,22 @@ def at_tip(arrow: Arrow, text: ScreenText) -> list[list[ScreenWord]]:
 
 
 def thing_around(line: list[ScreenWord], index: int) -> list[ScreenWord]:
-    if len(line) <= 5 and sum(len(word.text) for word in line) <= 36:
+    """A short line whole; of a longer one, the name at the tip or the words up to the nearest punctuation."""
+
+    def length(first: int, last: int) -> int:
+        return sum(len(word.text) + 1 for word in line[first:last])
+
+    if length(0, len(line)) <= 28:
         return line
+    if is_identifier(line[index].text) and len(line[index].text) >= 8:
+        return [line[index]]
     first, last = index, index + 1
-    while sum(len(word.text) for word in line[first:last]) < 8 and last - first < len(line):
-        first, last = max(first - 1, 0), min(last + 1, len(line))
-    return line[first:last]
+    for _ in line:
+        if first and line[first - 1].text[-1].isalnum() and length(first - 1, last) <= THING_LENGTH:
+            first -= 1
+        if last < len(line) and line[last - 1].text[-1].isalnum() and length(first, last + 1) <= THING_LENGTH:
+            last += 1
+    return line if length(first, last) < 12 and length(0, len(line)) <= THING_LENGTH else line[first:last]
 
 
 def focus(shape: Shape) -> Rect:
@@ -76,12 +125,6 @@ def focus(shape: Shape) -> Rect:
 def upright(rect: Rect) -> Rect:
     x, y, width, height = rect
     return min(x, x + width), min(y, y + height), abs(width), abs(height)
-
-
-def share_inside(inner: Rect, outer: Rect) -> float:
-    (ax, ay, aw, ah), (bx, by, bw, bh) = upright(inner), upright(outer)
-    width, height = min(ax + aw, bx + bw) - max(ax, bx), min(ay + ah, by + bh) - max(ay, by)
-    return width * height / (aw * ah) if width > 0 and height > 0 else 0.0
 
 
 def distance(point: Point, rect: Rect) -> float:

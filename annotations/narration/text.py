@@ -56,3 +56,15 @@ def fold(text: str) -> str:
 def is_identifier(text: str) -> bool:
     """Whether a word's case or inner signs show that it is a name in a program."""
     return bool(re.search(r"[a-z][A-Z]|[A-Z]{2}[a-z]{2}|[^\W_]_+[^\W_]|[^\W\d]{2}\.[^\W\d]{2}|[^\W\d]\d", text))
+
+
+def shortened(text: str, length: int) -> str:
+    """At most `length` characters, cut between words where that leaves enough."""
+    if len(text) <= length:
+        return text
+    whole_words = text[:length].rpartition(" ")[0]
+    return (whole_words if len(whole_words) > length / 2 else text[: length - 1]).rstrip(" ,;:=…") + "…"
+
+
+def bare_end(text: str) -> str:
+    return text.rstrip(".,;:!。、， ")

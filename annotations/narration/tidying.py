@@ -1,6 +1,7 @@
 """Turns speech into written sentences by leaving things out: fillers, stutters and false starts. It adds no word."""
 
 import re
+from itertools import pairwise
 
 from msgspec.structs import replace
 
@@ -16,12 +17,24 @@ BROKEN_OFF = re.compile(r"(?:\.\.\.|…|—|--?)$")
 def tidy_sentences(words: list[Word], language: Language) -> list[list[Word]]:
     """Sentences with what is empty left out. Their case and final punctuation are still as spoken."""
     sentences: list[list[Word]] = [[]]
-    for word in without_hesitations(words, language):
+    words = [replace(word, text=text) for word in words for text in word.text.split()]  # a correction may hold several
+    for word in without_slips(without_hesitations(words, language), language):
         sentences[-1].append(word)
         if ends_sentence(word.text):
             sentences.append([])
-    tidied = (without_repeats(without_slips(sentence, language), language) for sentence in sentences)
-    return [sentence for sentence in (without_asides(sentence, language) for sentence in tidied) if sentence]
+    tidied = (without_asides(without_repeats(sentence, language), language) for sentence in sentences)
+    return [without_trailing_off(sentence, language) for sentence in tidied if sentence]
+
+
+def without_trailing_off(words: list[Word], language: Language) -> list[Word]:
+    """Whisper writes a hesitation as dots: "it is... about ten"."""
+    dots = re.compile(r"(?:\.\.\.|…)$")
+    return [
+        replace(word, text=dots.sub("", word.text))
+        if key(word) in language.function_words and not following.text[0].isupper()
+        else word
+        for word, following in pairwise(words)
+    ] + words[-1:]
 
 
 def spoken(words: list[Word]) -> str:
@@ -63,7 +76,7 @@ def without_hesitations(words: list[Word], language: Language) -> list[Word]:
     for word in words:
         if key(word) in language.hesitations and not (len(key(word)) > 1 and word.text.isupper()):
             kept[-1:] = cut([*kept[-1:], word], len(kept[-1:]), len(kept[-1:]) + 1, language)
-        elif word.text.strip():
+        else:
             kept.append(word)
     return kept
 
@@ -109,7 +122,7 @@ def starts_again(words: list[Word], index: int, length: int, language: Language)
 
 def set_off(words: list[Word], index: int, pattern: str) -> int:
     """The number of words from `index` that match the pattern and stand between commas, or 0."""
-    if index and not ends_clause(words[index - 1].text):
+    if index and not (ends_clause(words[index - 1].text) or ends_sentence(words[index - 1].text)):
         return 0
     for length in range(min(4, len(words) - index), 0, -1):
         run = words[index : index + length]
@@ -126,7 +139,11 @@ def without_slips(words: list[Word], language: Language) -> list[Word]:
         if length and index + length < len(words):
             again = words[index + length]
             for first in range(index - 1, max(index - 5, -1), -1):
-                if key(words[first]) == key(again) or (is_number(again) and is_number(words[first])):
+                if first < index - 1 and ends_sentence(words[first].text):
+                    break
+                # After a full stop, "Sorry, it is late" is an apology.
+                same = key(words[first]) == key(again) and not ends_sentence(words[index - 1].text)
+                if same or (is_number(again) and is_number(words[first])):
                     while first and is_number(words[first]) and is_number(words[first - 1]):
                         first -= 1
                     slip, repair = words[first:index], words[index + length : index + length + index - first + 1]
@@ -165,3 +182,22 @@ def as_sentence(words: list[Word], code: str | None, names: set[str]) -> str:
     if ends_sentence(text) or BROKEN_OFF.search(text) or code in ("th", "lo", "my", "km"):
         return text
     return text + ("。" if code in ("ja", "zh", "yue") else ".")
+
+
+def without_lead(words: list[Word], pattern: str) -> list[Word]:
+    """Without the first words while they match, as long as something is left to say."""
+    while match := re.match(f"(?:{pattern}),? ", spoken(words), re.IGNORECASE):
+        rest = words[len(match[0].split()) :]
+        if len(rest) < 2:
+            break
+        words = rest
+    return words
+
+
+def clauses_of(words: list[Word]) -> list[list[Word]]:
+    clauses: list[list[Word]] = [[]]
+    for word in words:
+        if clauses[-1] and ends_clause(clauses[-1][-1].text):
+            clauses.append([])
+        clauses[-1].append(word)
+    return clauses

@@ -103,7 +103,8 @@ def pack(speech: list[Span], seconds: float, changes: list[float]) -> list[Windo
     ] + [0.0]
     best = [(0.0, 0)]  # for each count of stretches: the least cost, and where its last window begins
     for last in range(1, len(speech) + 1):
-        choices, length = [], 0.0
+        choices: list[tuple[float, int]] = []
+        length = 0.0
         for first in reversed(range(last)):
             length += lengths[first]
             if length > LONGEST and choices:

@@ -16,6 +16,8 @@ class Language:
     function_words: frozenset[str] = frozenset()
     pointing: frozenset[str] = frozenset()
     negations: frozenset[str] = frozenset()
+    conditions: frozenset[str] = frozenset()  # begin a clause that cannot stand alone
+    subjects: frozenset[str] = frozenset()  # may begin a sentence
     repeats_for_effect: bool = True  # whether a doubled word may be meant, as in Turkish "yavaş yavaş"
     asides: str = "(?!)"  # empty when set off by commas
     openers: str = "(?!)"  # empty at the start of a sentence
@@ -25,7 +27,7 @@ class Language:
     conclusions: str = "(?!)"
     prompt: str = ""  # a sentence that says nothing, from which Whisper copies capitals and punctuation
     screenshot: str = "{}"
-    untitled_screenshot: str = "🖵"
+    untitled_screenshot: str = "Screenshot"
     marked: str = "{}"
 
 
@@ -42,13 +44,18 @@ ENGLISH = Language(
     ),
     pointing=words("this these here"),
     negations=words("no not never none nothing nobody neither nor without cannot"),
+    conditions=words(
+        "if unless when whenever while until once before after since although because as to for except only"
+    ),
+    subjects=words("i we you it this that there they then the i'm we're it's that's there's"),
     repeats_for_effect=False,
     asides=r"you know|i mean|like|basically|sort of|kind of|you see|let's see|let me see|okay|well",
     openers=r"(?:okay|ok|alright|all right|anyway|yeah|oh)\b,?(?: so\b(?! far| that| much| many),?)?"
     r"|(?:right|well|so|now),(?: so\b,?)?|so yeah\b,?|so basically\b,?|basically\b,?|and yeah\b,?",
     repairs=r"(?:no,? )?(?:sorry|wait|i mean|or rather|make that|i meant)(?:,? (?:no|i mean|i meant))?",
     lead_ins=r"(?:and|but|so|then|now|also|next|finally|first|because|which(?= is)|please)\b(?! of| that| far),?"
-    r"|(?:as )?(?:you|we) (?:can |will |'ll )?(?:see|notice)\b(?: here)?(?: that\b(?= the| it| we| there))?,?"
+    r"|(?:as )?(?:you|we) (?:can |will |'ll )?(?:see|notice)\b(?: here)?"
+    r"(?: that\b(?= (?:the|it|we|there|both|all|each|they|you|this|our|my|no|every)\b))?,?"
     r"|(?:(?:right|down|up|over) )?here\b(?! is|'s),?|(?:if you )?(?:look at|notice|see) (?:this|that|here),"
     r"|(?:down|up|over) (?:in|at|on) the (?:corner|top|bottom|left|right)\b(?! of),?"
     r"|(?:(?:this|that|here|it|which)(?: one| here)?(?: is|'s)|these are|is|we have|we've got)"
@@ -57,9 +64,11 @@ ENGLISH = Language(
     r"we're going to|we'll|i wanted to)(?: quickly| just)? (?:walk (?:you )?through|show you|go (?:through|over)|"
     r"(?:take a |have a )?look at|talk about|explain|take you through)"
     r"|(?:this|here)(?: is|'s)(?= (?:the|a|an|our|my|your|one of|how|why|what|where) )|these are(?= (?:the|our|my) )"
-    r"|(?:we're|we are|you're|you are) looking at|(?:right now )?(?:i'm|i am|we're|we are) (?:inside|in|on)(?= (?:my|our|the) )",
-    conclusions=r"^(?:and |but )?(?:so|that's why|that is why|that way|now|in short|in the end|the (?:fix|lesson|point|"
-    r"result|good news))\b|\b(?:always|never|make sure|remember|should|must|means|you(?: are|'re) done|all it takes)\b",
+    r"|(?:we're|we are|you're|you are) looking at|(?:right now )?(?:i'm|i am|we're|we are) (?:inside|in|on)"
+    r"(?= (?:my|our|the) )",
+    conclusions=r"^(?:and |but )?(?:so|that's why|that is why|that way|in short|in the end|the (?:fix|lesson|point|"
+    r"result|good news))\b|\b(?:always|never|make sure|remember to|should|must|means|fixe[sd]|"
+    r"you(?: are|'re) done|all it takes)\b",
     prompt="That is what we have here.",
     screenshot="Screenshot of {}",
     untitled_screenshot="Screenshot",

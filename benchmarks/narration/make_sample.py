@@ -29,7 +29,7 @@ aside { background: #1b2130; color: #aab3c5; padding: 40px 48px }
 .editor { display: grid; grid-template-columns: 270px 1fr; height: 100%; background: #1b2130; color: #dfe5f1 }
 .files { background: #151a26; color: #8d97ab; padding: 26px 34px; white-space: pre; line-height: 2.1 }
 .files b { color: #fff; font-weight: 500 }
-h2 { font-size: 30px; font-weight: 550; padding: 24px 48px; border-bottom: 1px solid #2c3448; margin-bottom: 26px }
+h2 { font-size: 34px; font-weight: 550; padding: 24px 48px; border-bottom: 1px solid #2c3448; margin-bottom: 26px }
 .line { font: 21px/2.05 'JetBrains Mono', monospace; white-space: pre; padding-left: 48px; min-height: 43px }
 .added { background: #1d3a33 }
 k { color: #c7a4ff } s { color: #8fe3b4; text-decoration: none } f { color: #86c1ff }
@@ -84,7 +84,7 @@ SCENES = [
     (
         orders_page("slow", "6.8 seconds", "2,412 queries", [REPEATED, LISTED]),
         [
-            ("Let me show you why the orders page was so slow.", "", "", 0),
+            ("Let me show you why our admin page was so slow.", "", "", 0),
             ("It takes almost seven seconds to load.", "time", "box", 0.4),
             ("Here you can see 2,412 queries, all for a single page.", "count", "box", 0.8),
             ("The same customer lookup is repeated for every row.", "again", "arrow", -0.6),
@@ -94,9 +94,9 @@ SCENES = [
         editor_page(),
         [
             ("This is the view behind that page.", "", "", 0),
-            ("The loop asks for each customer name separately.", "loop", "arrow", 0.6),
-            ("Adding select_related fetches the customers with the orders.", "fix", "box", 0.3),
-            ("So the whole fix is one line.", "", "", 0),
+            ("The loop goes back to the database for every customer.", "loop", "arrow", 0.6),
+            ("With select_related we get them all at once.", "fix", "box", 0.3),
+            ("So the fix takes just one line.", "", "", 0),
         ],
     ),
     (
@@ -105,7 +105,7 @@ SCENES = [
             ("Here is the same page after the change.", "", "", 0),
             ("It loads in a fraction of a second.", "time", "box", -0.4),
             ("A single query does all the work.", "count", "box", 0.5),
-            ("Always count the queries before you add a cache.", "", "", 0),
+            ("Always count your queries before you reach for a cache.", "", "", 0),
         ],
     ),
 ]
@@ -122,7 +122,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("out", type=Path)
     out = parser.parse_args().out
-    track, screens, marks, links = Track("ljspeech", 0.92), [], [], {}
+    track, screens, marks, links = Track("ljspeech", 0.98), [], [], {}
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-lcd-text"])
         page = browser.new_page(viewport={"width": 1440, "height": 810})
@@ -136,7 +136,7 @@ def main() -> None:
             for text, element, kind, lead in phrases:
                 spoken = text.replace("_", " ").replace("2,412", "two thousand four hundred twelve")
                 start = track.say(spoken, text, [word for word in text.split() if "_" in word])["start"] + lead
-                track.wait(0.5)
+                track.wait(0.55)
                 if element:
                     name, area = f"m{len(marks) + 1}", page.locator(f"#{element}").bounding_box()
                     times = {"start": round(start, 2), "end": round(start + 0.7, 2)}
