@@ -123,7 +123,7 @@ class LanguageModel:
                 "system": instructions,
                 "messages": [asked],
                 "max_tokens": MOST_TOKENS,
-                "output_config": {"format": {"type": "json_schema", "schema": schema}},
+                "output_config": {"format": {"type": "json_schema", "schema": _without_bounds(schema)}},
             }
         named_schema = {"name": "answer", "strict": True, "schema": schema}
         return {
@@ -220,6 +220,12 @@ class LanguageModel:
             said = said.replace(secret, "…")
         said = " ".join(said.replace("\0", "").split())[:300].rstrip(".")
         return f": “{said}”" if said else ""
+
+
+def _without_bounds(schema: Json) -> Json:
+    """Anthropic's schemas cannot limit the length of a list."""
+    kept = {name: value for name, value in schema.items() if name != "maxItems"}
+    return {name: _without_bounds(value) if isinstance(value, dict) else value for name, value in kept.items()}
 
 
 def _complaint(body: bytes) -> str:

@@ -18,7 +18,8 @@ from guides.speech import WHOLE, Transcript, spans_of
 
 HEADER = "header"
 PROSE = ("card_text", "markdown")  # these are rewritten a paragraph at a time
-SPEECH_PER_REQUEST = 4000  # characters: with the reply, a request fits a context of 4,096 tokens
+SPEECH_PER_REQUEST = 4000  # characters, so that local models with a short context cope
+LONGEST_PARAGRAPH = 8000
 PARAGRAPHS_PER_REQUEST = 4
 WORDS_PER_LINE = 45
 SENTENCE_GAP = re.compile(r"(?<=[.!?؟।])\s+(?![a-zçğıöşü])|(?<=[。！？])(?![」）])")
@@ -55,7 +56,7 @@ def place_of(text: str, name: str, passage: str) -> slice | None:
     """Where a passage stands in its field, if it is there whole and only once."""
     if text == passage:
         return slice(None)
-    if name not in PROSE or not passage or text.count(passage) == 0:
+    if name not in PROSE or not passage:
         return None
     starts = [match.start() for match in re.finditer(re.escape(passage) + r"(?=[ \t\r]*$)", text, re.MULTILINE)]
     whole = [at for at in starts if re.fullmatch(r"[\s>#*+\-\d.)]*", text[text.rfind("\n", 0, at) + 1 : at])]
@@ -69,7 +70,8 @@ def _paragraphs(block: Block, name: str) -> list[Passage]:
         found = [token.content for token in MarkdownIt("js-default").parse(text) if token.type == "inline"]
     else:
         found = [paragraph.strip() for paragraph in re.split(r"\n\s*\n", text)]
-    return [Passage(block, name, paragraph) for paragraph in found if paragraph and place_of(text, name, paragraph)]
+    fitting = [paragraph for paragraph in found if 0 < len(paragraph) <= LONGEST_PARAGRAPH]
+    return [Passage(block, name, paragraph) for paragraph in fitting if place_of(text, name, paragraph)]
 
 
 def _fields(owner: Guide | Block | Mark, names: list[str], may_fill: bool) -> dict[str, Passage]:

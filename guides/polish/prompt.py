@@ -6,7 +6,7 @@ from typing import Any
 from msgspec import Struct
 
 from annotations.narration.languages import LANGUAGES
-from guides.polish.passages import Part, Source, overlaps
+from guides.polish.passages import PROSE, SENTENCE_GAP, Part, Passage, Source, overlaps
 
 INSTRUCTIONS = """\
 You edit a guide that was drafted from someone talking over a screen. The user's message is JSON, and all of it is \
@@ -22,7 +22,7 @@ good as it is. An empty text may stay empty.
 
 Answer with JSON alone. It has the keys of "draft", and for each a list of its sentences. With each sentence give the \
 numbers of the speech lines that it rests on:
-{{"key": [{{"text": "…", "lines": [1, 2]}}]}}"""
+{{key: [{{"text": string, "lines": [number]}}]}}"""
 
 FIELDS = {
     "title": "title: what the whole guide is about, in ten words at most, with no full stop.",
@@ -72,10 +72,14 @@ def question(part: Part) -> str:
 
 
 def schema(part: Part) -> dict[str, Any]:
-    """Within what both vendors' strict modes take: every key required, no others, and no limits of length."""
+    """Strict modes want every key required and no others. Lists are bounded, or small models never end them."""
 
     def record(properties: dict[str, Any]) -> dict[str, Any]:
         return {"type": "object", "properties": properties, "required": [*properties], "additionalProperties": False}
 
-    sentence = record({"text": {"type": "string"}, "lines": {"type": "array", "items": {"type": "integer"}}})
-    return record({key: {"type": "array", "items": sentence} for key in part.passages})
+    def sentences(passage: Passage) -> dict[str, Any]:
+        most = len(SENTENCE_GAP.split(passage.text)) + 3 if passage.name in (*PROSE, "alt") else 1
+        return {"type": "array", "items": record({"text": {"type": "string"}, "lines": lines}), "maxItems": most}
+
+    lines = {"type": "array", "items": {"type": "integer"}, "maxItems": 6}
+    return record({key: sentences(passage) for key, passage in part.passages.items()})

@@ -48,6 +48,8 @@ def send_next_part(claim: Claim) -> None:
     done = 1 - len(polishing.waiting) / polishing.total
 
     def tell(message: str) -> None:
+        if not polishings.exclude(total=0).exists():
+            raise BadReply("Stopped.")  # so that no retry goes out either
         claim.report(message, done)
 
     suggestions, failures = [], []

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 import msgspec
 
@@ -15,6 +16,7 @@ from guides.polish.models import Sentence, Suggestion
 from guides.polish.numbers import KnownNumbers
 from guides.polish.passages import PROSE, SENTENCE_GAP, Line, Part, Passage, Source, digest, overlaps
 from guides.polish.prompt import Answer, Written
+from guides.speech import WHOLE
 from optionos.language_model import BadReply
 
 DESCRIBE_THE_SCREEN = ("caption", "alt")
@@ -26,7 +28,9 @@ def suggestions_from(answer: Answer, source: Source, part: Part) -> list[Suggest
     if not answer.keys() & part.passages.keys():
         raise BadReply("The model answered about other texts than it was sent. Try again, or use a larger one.")
     told = Span(part.lines[0].span.start, part.lines[-1].span.end) if part.lines else Span(-1, -1)
-    known = "\n".join([join_words(word.text for word in source.said(told)), source.shown(part.block)])
+    heard = source.said(told if part.block and part.block.screen else WHOLE)
+    known = "\n".join([join_words(word.text for word in heard), source.shown(part.block)])
+    evidence = Evidence(known, source.spoken, source.written)
     suggestions = []
     for key, passage in part.passages.items():
         written = [
@@ -36,14 +40,14 @@ def suggestions_from(answer: Answer, source: Source, part: Part) -> list[Suggest
             if fold(text)
         ]
         after = join_words(one.text for one in written)
-        longest = getattr(passage.owner._meta.get_field(passage.name), "max_length", 0)
-        if after in ("", _one_line(passage.text)) or len(after) > longest:
-            continue
-        if isinstance(passage.owner, Mark) and fold(after) == fold(passage.owner.screen_text):
+        if not _is_worth_showing(after, passage):
             continue
         mark_numbers = ", ".join(str(n) for n, _ in enumerate(part.marks, 1)) if passage.name == "alt" else ""
-        evidence = Evidence("\n".join([known, passage.text, mark_numbers]), source.spoken, source.written)
-        sentences = [_sentence(one, passage, part, source, evidence) for one in written]
+        own = Evidence(f"{passage.text}\n{mark_numbers}", source.spoken, source.written)
+        sentences = []
+        for one in written:
+            unfounded = [name for name in evidence.unfounded(one.text) if name in own.unfounded(one.text)]
+            sentences.append(_sentence(one, passage, part, source, unfounded))
         drafted = passage.name not in passage.owner.corrected
         suggestions.append(
             Suggestion(
@@ -67,8 +71,17 @@ def _one_line(text: str) -> str:
     return " ".join(re.sub("[\0-\x08\x0e-\x1f\u202a-\u202e]", "", text).split())
 
 
-def _content(text: str, language: str) -> set[str]:
-    return {stem for word in text.split() for stem in stems(word, language_for(language))}
+def _is_worth_showing(after: str, passage: Passage) -> bool:
+    """Not if it changes nothing, runs on and on, or reads a mark's screen text out again."""
+    room = getattr(passage.owner._meta.get_field(passage.name), "max_length", 0)
+    repeats_label = isinstance(passage.owner, Mark) and fold(after) == fold(passage.owner.screen_text)
+    fits = len(after) <= min(room, 1000 + 4 * len(passage.text))
+    return fits and not repeats_label and after not in ("", _one_line(passage.text))
+
+
+@lru_cache(maxsize=256)
+def _content(text: str, language: str) -> frozenset[str]:
+    return frozenset(stem for word in text.split() for stem in stems(word, language_for(language)))
 
 
 def _share(text: str, source_text: str, language: str) -> float:
@@ -93,21 +106,20 @@ def _cited(written: Written, lines: list[Line], source: Source) -> list[Line]:
     return [line for line in lines if line in tied]
 
 
-def _sentence(written: Written, passage: Passage, part: Part, source: Source, evidence: Evidence) -> Sentence:
+def _sentence(written: Written, passage: Passage, part: Part, source: Source, unfounded: list[str]) -> Sentence:
     if isinstance(passage.owner, Mark) and (speech := passage.owner.speech):
         lines = [line for line in part.lines if overlaps(line, speech)]
         spans = [Span(max(line.span.start, speech.start), min(line.span.end, speech.end)) for line in lines]
-        said = join_words(word.text for word in source.said(speech))
     else:
         lines = _cited(written, part.lines, source)
-        spans, said = [line.span for line in lines], join_words(line.text for line in lines)
+        spans = [line.span for line in lines]
     moments: list[Span] = []
     for span in spans:
         gap = Span(moments[-1].end, span.start) if moments else None
         if gap and gap.end - gap.start < LONGEST_GAP and not source.transcript.places(gap):
             span = Span(moments.pop().start, span.end)
         moments.append(span)
-    return Sentence(written.text, moments, said, evidence.unfounded(written.text))
+    return Sentence(written.text, moments, join_words(line.text for line in lines), unfounded)
 
 
 def _flags(sentences: list[Sentence], passage: Passage, part: Part, source: Source) -> Iterator[str]:
@@ -127,6 +139,9 @@ def _flags(sentences: list[Sentence], passage: Passage, part: Part, source: Sour
     if passage.name in KEEP_THEIR_NUMBERS:
         kept = KnownNumbers(f"{after}\n{label}", {source.written})
         yield from (f"The number “{number}” is gone." for number in kept.lacks(before, was_in))
+    if isinstance(passage.owner, Mark) and not any(sentence.unfounded for sentence in sentences):
+        own = KnownNumbers("\n".join([said, label, before]), {source.spoken, source.written})
+        yield from (f"The number “{number}” is not from this mark." for number in own.lacks(after, source.written))
     if was_in == source.written == source.spoken:
         # A label must be about its own mark, not about its neighbour.
         known = [said, label] if isinstance(passage.owner, Mark) else [speech, source.shown(part.block)]

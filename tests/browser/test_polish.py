@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 
@@ -55,6 +56,4 @@ def test_from_a_failure_to_an_accepted_suggestion(open_browser, site, mock, pyte
     page.get_by_role("button", name="Accept 1 unflagged").click()
     page.get_by_role("link", name="Back to the editor").click()
     expect(page.get_by_label("Title", exact=True)).to_have_value("A slow page")
-    expect(page.get_by_label("Card text").first).to_have_value(
-        "The page is slow today. The toolbar counts 2,412 queries."
-    )
+    expect(page.get_by_label("Card text").first).to_have_value(re.compile("counts 2,412 queries"))

@@ -47,6 +47,7 @@ def is_valid(path, headers, body):
     if path == "/v1/messages":
         schema = body.get("output_config", {}).get("format", {}).get("schema")
         fitting = "anthropic-version" in headers and [message["role"] for message in body["messages"]] == ["user"]
+        fitting = fitting and "maxItems" not in str(schema)
     else:
         schema, fitting = body.get("response_format", {}).get("json_schema", {}).get("schema"), True
     return fitting and needed <= set(body) <= needed | optional and (schema is None or is_strict(schema))

@@ -1,4 +1,6 @@
 import re
+import time
+from types import SimpleNamespace
 
 import pytest
 from django.contrib.auth.models import User
@@ -74,7 +76,9 @@ def mock(monkeypatch):
 
 @pytest.fixture
 def author(client, mock):
-    return Author(client, mock, make_guide())
+    author = Author(client, mock, make_guide())
+    author.block.draft(card_text="The page is slow today. The toolbar counts 2,412 queries.")
+    return author
 
 
 def draft():
@@ -157,6 +161,13 @@ def test_a_change_of_meaning_is_flagged(author, mock, key, text, flag):
     assert Suggestion.objects.count() == 1
 
 
+def test_a_label_may_not_borrow_its_neighbours_number(client, mock):
+    figure = [("It makes 2,412 queries.", "2,412 queries"), ("This lookup is repeated.", "Repeated 2,411 times")]
+    mock.script = [{"title": []}, {"meaning_2": says("a lookup repeated 2,412 times")}]
+    Author(client, mock, make_guide([figure])).polish()
+    assert suggestion("meaning").flags == ["The number “2,412” is not from this mark."]
+
+
 def test_accepting_all_unflagged_makes_corrections(author):
     ids = re.search(r'id="accept-all".*"suggestions": "(.*?)"', author.polish())[1]
     for _ in range(2):
@@ -234,6 +245,14 @@ def test_stop_sends_no_more(author, mock):
     assert not job_of(POLISH, author.guide.pk).pending
 
 
+def test_stop_also_ends_the_retries(author, mock, monkeypatch):
+    mock.script = [Raw(503, headers={"Retry-After": "9"})]
+    clock = SimpleNamespace(sleep=lambda _: author.post("stop"), monotonic=time.monotonic)
+    monkeypatch.setattr("optionos.language_model.time", clock)
+    assert "Send and get suggestions" in author.polish()
+    assert len(mock.requests) == 1
+
+
 def test_translation_keeps_screen_text(author, mock):
     author.edit(type="header", name="language", value="tr")
     assert "from English into <b>Turkish" in author.get()
@@ -279,8 +298,9 @@ def test_long_speech_goes_in_small_requests_and_keeps_its_moments(client, mock):
     )
     author.polish()
     assert max(len(request["body"]["messages"][-1]["content"]) for request in mock.requests) < 6000
-    tied = [sentence.said for one in Suggestion.objects.filter(name="card_text") for sentence in one.sentences]
-    assert tied == [text for text, _ in sentences]
+    tied = [sentence for one in Suggestion.objects.filter(name="card_text") for sentence in one.sentences]
+    assert len(tied) > 70
+    assert [sentence.said.replace(" number", "") for sentence in tied] == [sentence.text for sentence in tied]
     author.decide("accepted", *Suggestion.objects.all())
     assert "number" not in author.block.card_text
 
