@@ -77,14 +77,14 @@ def _received(recording: Recording) -> HttpResponse:
     if recording.ended_at or not resting:
         capture.narrate_soon(recording)
     caption = Listening.objects.filter(recording=recording).values_list("caption", flat=True).first()
-    news = {"message": job.message, "progress": job.progress, "error": job.error} if job else {}
+    news = {"message": job.message if job.pending else "", "progress": job.progress, "error": job.error} if job else {}
     return JsonResponse({"caption": caption or "", **news})
 
 
 @require_GET
 def page(request: HttpRequest) -> HttpResponse:
     context = {
-        "languages": sorted(LANGUAGES.items(), key=lambda language: language[1]),
+        "languages": LANGUAGES,
         "limits": {
             "bytes": MOST_FILE_BYTES,
             "pixels": images.MAX_PIXELS,

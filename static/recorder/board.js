@@ -37,6 +37,11 @@ export class Board {
     this.#video = stage.querySelector("video");
     this.#overlay = stage.querySelector("svg");
     this.#overlay.addEventListener("pointerdown", (event) => this.#drag(event));
+    // A focus ring round the picture would look like a mark, but a menu must still give the keys back.
+    this.#overlay.addEventListener("mousedown", (event) => {
+      event.preventDefault();
+      stage.ownerDocument.activeElement?.blur();
+    });
     this.#overlay.addEventListener("keydown", (event) => this.#key(event));
     this.#overlay.addEventListener("blur", () => this.#stroke?.byKeys && this.#end(false));
   }
@@ -63,9 +68,13 @@ export class Board {
     this.#stage.classList.toggle("frozen", Boolean(still));
     if (this.#stage.hidden) return;
     const { width, height } = still?.image ?? { width: this.#video.videoWidth, height: this.#video.videoHeight };
-    if (still && still !== this.#shown) copyOf(still.image, width, height, this.#canvas);
-    this.#shown = still;
     this.#stage.style.setProperty("--ratio", String(width / height));
+    // Left to CSS, scaling down would make small text gritty.
+    const shownWidth = Math.max(1, Math.round(this.#stage.clientWidth * this.#stage.ownerDocument.defaultView.devicePixelRatio));
+    if (still && (still !== this.#shown || shownWidth !== this.#canvas.width)) {
+      copyOf(still.image, shownWidth, Math.ceil((shownWidth * height) / width), this.#canvas);
+    }
+    this.#shown = still;
     this.#overlay.setAttribute("viewBox", `0 0 ${width} ${height}`);
     this.#paint();
   }

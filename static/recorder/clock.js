@@ -1,21 +1,18 @@
+// Recorded audio is stamped by this clock. An AudioContext's own falls behind whenever the machine stalls.
+const now = () => performance.now() / 1000;
+
 /** Seconds of recording so far. It stands still before the start and during a pause. */
 export class Clock {
-  #source;
   #banked = 0;
   /** @type {number | null} */
   #since = null;
 
-  /** @param {() => number} source in seconds */
-  constructor(source = () => performance.now() / 1000) {
-    this.#source = source;
-  }
-
   get seconds() {
-    return this.#banked + (this.#since === null ? 0 : this.#source() - this.#since);
+    return this.#banked + (this.#since === null ? 0 : now() - this.#since);
   }
 
   run() {
-    this.#since ??= this.#source();
+    this.#since ??= now();
   }
 
   hold() {

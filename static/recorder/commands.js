@@ -32,6 +32,7 @@ export const COMMANDS = {
   start: { keys: ["mod+enter"], when: ({ take }) => take.phase === "ready" && take.microphone.track, run: start },
   "start-silent": { when: ({ take }) => take.phase === "ready", run: start },
   stop: { keys: ["mod+enter"], when: ({ take }) => take.begun, run: ({ take, floating }) => Promise.all([take.stop(), floating.close()]) },
+  leave: { run: ({ take }) => take.leave() },
   pause: { keys: ["p"], when: ({ take }) => take.begun, run: ({ take }) => (take.phase === "paused" ? take.resume() : take.pause()) },
   box: tool("box"),
   arrow: tool("arrow"),

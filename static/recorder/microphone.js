@@ -42,11 +42,6 @@ export class Microphone {
     return this.#graph.output.stream;
   }
 
-  /** Counted in the stream's own samples, so it cannot drift from the audio. */
-  get seconds() {
-    return this.#graph.context.currentTime;
-  }
-
   get deaf() {
     return Boolean(this.track) && performance.now() - this.#heardAt > DEAF_AFTER_MS;
   }

@@ -14,6 +14,7 @@ import { rowsClearOfFloating, showsRecorder } from "./mirror.js";
 
 const MOST_SKETCHES = 1200;
 const MOST_FRAMES = 5;
+const FIRST_FRAME_MS = 1500;
 const LEAST_CROP = 0.2;
 // Frames from just before the recorder came to the front may show the window switcher or its animation.
 const SWITCHING_MS = 900;
@@ -27,6 +28,7 @@ export class Share {
   #history = [];
   #video;
   #track;
+  #playedAt = 0;
 
   /** Show the browser's picker. @param {HTMLVideoElement} video @param {() => void} ended by the user or the browser */
   static async pick(video, ended) {
@@ -44,8 +46,8 @@ export class Share {
 
   /** @param {HTMLVideoElement} video @param {MediaStream} stream @param {() => void} ended */
   constructor(video, stream, ended) {
-    this.#video = Object.assign(video, { srcObject: stream });
-    video.play().catch(() => {}); // `autoplay` waits until a video is in view; a newer share interrupts this one
+    this.#video = video;
+    this.#play(stream);
     [this.#track] = stream.getVideoTracks();
     this.#track.onended = ended;
   }
@@ -59,10 +61,6 @@ export class Share {
     return this.#track.readyState === "live";
   }
 
-  get #showing() {
-    return this.active && this.#video.readyState >= HTMLMediaElement.HAVE_CURRENT_DATA;
-  }
-
   /** The last frame, if it shows nothing but the user's work. */
   get latest() {
     const frame = this.#frames.at(-1);
@@ -71,7 +69,12 @@ export class Share {
 
   /** Note what the user's work looks like now. @param {number} at on the recording's clock */
   look(at) {
-    if (!this.#showing) return;
+    if (!this.active) return;
+    if (this.#video.readyState < HTMLMediaElement.HAVE_CURRENT_DATA) {
+      // Chromium sometimes loses the first frame, and a still page sends no second one unless it is asked again.
+      if (performance.now() - this.#playedAt > FIRST_FRAME_MS) this.#play(this.#video.srcObject);
+      return;
+    }
     if (this.wholeDisplay && showsRecorder(this.#video)) return this.dropSwitch();
     const spare = this.#frames.length === (this.wholeDisplay ? MOST_FRAMES : 1) ? this.#frames.shift().image : undefined;
     const image = copyOf(this.#video, this.#video.videoWidth, this.#video.videoHeight, spare);
@@ -114,5 +117,13 @@ export class Share {
 
   stop() {
     this.#track.stop();
+  }
+
+  /** @param {MediaProvider} stream */
+  #play(stream) {
+    this.#playedAt = performance.now();
+    this.#video.srcObject = null;
+    this.#video.srcObject = stream;
+    this.#video.play().catch(() => {}); // `autoplay` waits until a video is in view; a later call interrupts this one
   }
 }

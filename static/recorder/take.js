@@ -34,6 +34,8 @@ export class Take {
   news = {};
   /** Why uploads are waiting. */
   delay = "";
+  /** Whether an upload was refused after Stop, so that the page must stay until that is read. */
+  refusedAtTheEnd = false;
   /** Whether the user is in the recorder's page, rather than in their work. */
   inFront = true;
   /** The floating control, which is large while it holds the stage. @type {"closed" | "small" | "large"} */
@@ -50,6 +52,7 @@ export class Take {
     refused: ({ reason }, { path }) => {
       const picture = this.reel.pictures.find(({ id }) => path === `screens/${id}`);
       if (picture) this.reel.remove(picture);
+      this.refusedAtTheEnd = this.phase === "saving";
       this.notices.warn(picture ? "screen" : "upload", reason);
     },
     delayed: ({ reason }) => Boolean((this.delay = reason)),
@@ -128,10 +131,8 @@ export class Take {
     // Held until the tab goes, so that no other tab takes these uploads for abandoned.
     navigator.locks?.request(lockName(this.id), () => new Promise(() => {}));
     this.#sendSetup();
-    if (this.microphone.track) {
-      this.sound = new Sound(this.microphone.stream, this.outbox);
-      this.clock = new Clock(() => this.microphone.seconds);
-    } else this.microphone.close();
+    if (this.microphone.track) this.sound = new Sound(this.microphone.stream, this.outbox);
+    else this.microphone.close();
     this.clock.run();
     this.phase = "recording";
   }
@@ -166,6 +167,10 @@ export class Take {
     this.outbox.add({ path: "finish", fields: { at: this.clock.seconds } });
     await this.outbox.drain();
     this.phase = "saved";
+    if (!this.refusedAtTheEnd) this.leave();
+  }
+
+  leave() {
     location.replace(`/recordings/${this.id}/`);
   }
 

@@ -21,12 +21,13 @@ function facts(take) {
     unheard: phase === "ready" && microphone.trouble && !microphone.track,
     deaf: listening && phase !== "paused" && microphone.deaf,
     sharing: share?.active,
-    live: take.live,
+    frozen: phase === "recording" && share?.active && take.reel.current?.sketch,
+    refused: take.refusedAtTheEnd,
     large: take.floating === "large",
     delayed: take.delay,
     alarm: alarm(take),
     captioned: phase === "recording" && news.caption && !news.error,
-    preparing: begun && take.sound && !news.caption && !news.error && news.message && news.progress != null,
+    preparing: begun && take.sound && !news.caption && !news.error && news.message,
     insecure: !isSecureContext,
     shareable: navigator.mediaDevices?.getDisplayMedia,
     floatable: "documentPictureInPicture" in window,
@@ -44,10 +45,10 @@ function placeholder({ share, floating, phase }) {
 
 /** @param {Take} take */
 function hint({ phase, sound, news, reel, share, live }) {
-  if (phase === "ready") return "Talk as you would to a colleague. Drag on the picture to mark what you mean.";
+  if (phase === "ready") return "Once you start, talk as you would to a colleague and drag on the picture to mark things.";
   if (phase === "paused") return "Paused. Nothing is being recorded.";
   if (sound && news.error) return `No live captions, but the recording goes on. ${news.error}`;
-  if (sound && news.message && news.progress != null) return news.message;
+  if (sound && news.message) return news.message;
   if (live && share.wholeDisplay && !share.latest) return "";
   return reel.current?.sketch && share.active ? "This frame is frozen. Mark more, or go back to live." : "Drag on the picture to mark what you mean.";
 }
@@ -99,6 +100,9 @@ export function render(page, scope) {
     meter.style.setProperty("--level", level.toFixed(2));
     meter.ariaValueNow = String(Math.round(100 * level));
   }
-  for (const bar of all("progress[data-if=preparing]")) bar.value = take.news.progress ?? 0;
+  for (const bar of all("progress[data-if=preparing]")) {
+    if (take.news.progress == null) bar.removeAttribute("value");
+    else bar.value = take.news.progress;
+  }
   scope.board.render();
 }

@@ -8,7 +8,7 @@ import os
 import subprocess
 from contextlib import ExitStack
 
-from tests.browser.conftest import QUIET
+from tests.browser.chromium import QUIET
 from tests.needs import program
 from tests.site import eventually
 
@@ -82,14 +82,27 @@ class Tab:
             const box = [...document.querySelectorAll('{selector}')].find(usable).getBoundingClientRect();
             if ([...document.querySelectorAll("link[rel=stylesheet]")].some((link) => !link.sheet)) return null;
             const [left, top] = [screenX + (outerWidth - innerWidth) / 2, screenY + outerHeight - innerHeight];
-            return [left + box.x + box.width / 2, top + box.y + box.height / 2].map(Math.round);
+            const middle = [left + box.x + box.width / 2, top + box.y + box.height / 2].map(Math.round);
+            return Math.min(...middle) > 0 && middle;
         }})()""")
 
+    def point_at(self, selector, window):
+        """A window that has just opened is still moving, so keep trying until the pointer is on the element."""
+
+        def hovering():
+            x, y = self.place_of(selector, window)
+            self.desktop.xdotool("mousemove", x - 1, y, "mousemove", x, y, "sleep", 0.15)
+            arrived = self.evaluate(f"Boolean({window}.document.querySelector('{selector}:hover'))")
+            return arrived and self.place_of(selector, window) == [x, y] and (x, y)
+
+        return eventually(hovering, 20)
+
     def press(self, command, window="window"):
-        self.desktop.xdotool("mousemove", *self.place_of(f"[data-do={command}]", window), "click", 1)
+        self.point_at(f"[data-do={command}]", window)
+        self.desktop.xdotool("click", 1)
 
     def draw(self, window="window"):
-        x, y = self.place_of(".overlay", window)
-        self.desktop.xdotool("mousemove", x, y, "mousedown", 1, "sleep", 0.2, "mousemove", x + 90, y + 60)
+        x, y = self.point_at(".overlay", window)
+        self.desktop.xdotool("mousedown", 1, "sleep", 0.2, "mousemove", x + 90, y + 60)
         self.desktop.xdotool("sleep", 0.2, "mouseup", 1)
         self.wait_for(f"{window}.document.querySelectorAll('.badge').length === 1")

@@ -123,9 +123,9 @@ class Recorder:
         """Press a button that makes the floating control reopen, and return the new window."""
         return self.opened_by(lambda: click_closing(floating, name))
 
-    def stop(self):
+    def stop(self, button="Stop"):
         """Returns the recording's id, once the page has left the recorder."""
-        self.button("Stop").click()
+        self.button(button).click()
         self.page.wait_for_url(lambda url: "/record/" not in url, wait_until="commit", timeout=60_000)
         return self.recording_id
 

@@ -1,6 +1,10 @@
 import base64
+import os
 import re
+import signal
 import socket
+import time
+from contextlib import suppress
 
 import pytest
 from PIL import Image
@@ -59,6 +63,18 @@ def badges(page):
     return page.locator(".overlay .badge")
 
 
+def hand_over(page, how, file):
+    """Paste or drop a file."""
+    dispatch = """([how, name, data]) => {
+        const bytes = Uint8Array.from(atob(data), (character) => character.charCodeAt());
+        const files = new DataTransfer();
+        files.items.add(new File([bytes], name, { type: "image/png" }));
+        const Kind = how === "paste" ? ClipboardEvent : DragEvent;
+        document.body.dispatchEvent(new Kind(how, { clipboardData: files, dataTransfer: files, bubbles: true }));
+    }"""
+    page.evaluate(dispatch, [how, file.name, base64.b64encode(file.read_bytes()).decode()])
+
+
 def test_drawing_freezes_frames_and_numbers_marks(open_browser, site, beeps, pictures):
     recorder = Recorder(open_browser(beeps, SHARED_TITLE))
     recorder.share(pictures[0])
@@ -99,7 +115,7 @@ def test_drawing_freezes_frames_and_numbers_marks(open_browser, site, beeps, pic
     assert stored.recording["chosen_language"] == "tr"
 
 
-def test_marks_stay_in_time_across_a_pause_and_a_change_of_microphone(open_browser, site, beeps, pictures):
+def test_marks_stay_in_time_across_a_pause_a_stall_and_a_change_of_microphone(open_browser, site, beeps, pictures):
     context = open_browser(beeps, permissions=["microphone"])
     context.add_init_script(WITNESS)
     recorder = Recorder(context)
@@ -122,6 +138,13 @@ def test_marks_stay_in_time_across_a_pause_and_a_change_of_microphone(open_brows
     assert recorder.seconds == paused_at
     recorder.button("Resume").click()
     mark_and_hear_a_beep()
+
+    processes = context.browser.new_browser_cdp_session().send("SystemInfo.getProcessInfo")["processInfo"]
+    for change, seconds in [(signal.SIGSTOP, 0.6), (signal.SIGCONT, 0)]:
+        for process in processes:
+            with suppress(ProcessLookupError):
+                os.kill(process["id"], change)
+        time.sleep(seconds)
 
     page.get_by_role("combobox", name="Microphone").select_option(index=2)
     while not page.evaluate("witness.tracks[0].readyState === 'ended'"):
@@ -164,7 +187,8 @@ def test_screenshots_are_stepped_through_and_bad_ones_refused(open_browser, site
     (tmp_path / "half.png").write_bytes(pictures[0].read_bytes()[:9000])
     Image.new("1", (9000, 9000)).save(tmp_path / "huge.png")
     Image.new("RGB", (300, 200)).save(tmp_path / "misnamed.png", "BMP")  # only the server minds this one
-    recorder.add_screenshots(*(tmp_path / f"{name}.png" for name in ["notes", "half", "huge"]))
+    recorder.add_screenshots(*(tmp_path / f"{name}.png" for name in ["half", "huge"]))
+    hand_over(page, "drop", tmp_path / "notes.png")
     for message in ["notes.png is damaged", "half.png is damaged", "huge.png is over 50 megapixels"]:
         expect(page.get_by_text(message)).to_be_visible()
 
@@ -181,13 +205,7 @@ def test_screenshots_are_stepped_through_and_bad_ones_refused(open_browser, site
 
     recorder.add_screenshots(tmp_path / "misnamed.png")
     expect(page.get_by_text("not a whole PNG, JPEG or WebP")).to_be_visible()
-    paste = """(data) => {
-        const clipboardData = new DataTransfer();
-        const bytes = Uint8Array.from(atob(data), (character) => character.charCodeAt());
-        clipboardData.items.add(new File([bytes], "image.png", { type: "image/png" }));
-        document.body.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true }));
-    }"""
-    page.evaluate(paste, base64.b64encode(pictures[2].read_bytes()).decode())
+    hand_over(page, "paste", pictures[2])
     expect(recorder.button("Screen 3")).to_have_attribute("aria-current", "true")
     expect(page.get_by_text("The microphone hears nothing")).to_be_visible()
     expect(page.get_by_text("No live captions")).to_contain_text("is not a speech model")
@@ -199,14 +217,15 @@ def test_screenshots_are_stepped_through_and_bad_ones_refused(open_browser, site
     assert screens[1]["at"] >= stepped_at
 
 
-def test_a_denied_picker_and_microphone_leave_a_way_on(open_browser, site, pictures):
+def test_a_denied_picker_and_microphone_leave_a_way_on(open_browser, site, pictures, tmp_path):
     flags = ["--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream=deny"]
     context = open_browser(args=flags, viewport={"width": 390, "height": 780}, has_touch=True)
     recorder = Recorder(context)
     page = recorder.page
     page.get_by_role("button", name="Share a screen").click()
     expect(page.get_by_text("Nothing was shared")).to_be_visible()
-    recorder.add_screenshots(*pictures[:2])
+    Image.new("RGB", (300, 200)).save(tmp_path / "unshown.png", "BMP")
+    recorder.add_screenshots(*pictures[:2], tmp_path / "unshown.png")
     expect(page.get_by_text("The microphone is blocked")).to_be_visible()
     recorder.start("Start without sound")
 
@@ -216,7 +235,9 @@ def test_a_denied_picker_and_microphone_leave_a_way_on(open_browser, site, pictu
         touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [point]})
     expect(badges(page)).to_have_text(["1"])
     assert page.evaluate("document.documentElement.scrollWidth") == 390
-    stored = Stored(site, recorder.stop())
+    recorder.button("Stop").click()
+    expect(page.get_by_text("not a whole PNG, JPEG or WebP")).to_be_visible()
+    stored = Stored(site, recorder.stop("Go to the draft"))
 
     marked, never_shown = stored.screens
     assert marked["marks"][0]["rect"] == pytest.approx([400, 225, 800, 450], abs=6)

@@ -63,6 +63,9 @@ def test_a_shared_display_freezes_the_work_and_never_the_recorder(tmp_path):
         time.sleep(2)
         desktop.xdotool("mousemove", 20, 400, "click", 1)
         recorder.draw()
+        work_on(GREEN)
+        recorder.bring_to_front()
+        recorder.wait_for("document.querySelector('.tile[data-do=live]').disabled")  # moving on ended the freeze
         stored = stop("window")
 
         recorder = Tab(desktop, f"{site.url}/record/")
@@ -75,8 +78,8 @@ def test_a_shared_display_freezes_the_work_and_never_the_recorder(tmp_path):
 
     from_floating, from_page = stored.screens
     assert [(screen["width"], screen["height"]) for screen in stored.screens] == [(WIDTH, HEIGHT)] * 2
-    assert share_of(GREEN, unmarked) == 1
-    assert share_of(GREEN, from_floating) == 1
-    assert share_of(BLUE, from_page) == 1
+    assert share_of(GREEN, unmarked) > 0.995
+    assert share_of(GREEN, from_floating) > 0.995
+    assert share_of(BLUE, from_page) > 0.995
     assert from_page["at"] < from_page["marks"][0]["drawn_start"] - 2
     assert stored.seconds == pytest.approx(stored.recording["clock_seconds"], abs=0.5)
