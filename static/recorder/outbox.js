@@ -14,7 +14,6 @@ import * as store from "./store.js";
  * @property {() => void} [unstored] the browser's storage is full or switched off
  */
 
-const REFUSALS = [400, 413];
 const FIRST_WAIT_MS = 200;
 const LONGEST_WAIT_MS = 2000;
 const MOST_JOINED_BYTES = 2 ** 19;
@@ -77,7 +76,7 @@ export class Outbox {
       const [first] = batch;
       const reply = await send(batch.length > 1 ? { ...first, file: new Blob(batch.map(({ file }) => file)) } : first);
       if (reply.news) this.#listeners.accepted(reply);
-      else if (REFUSALS.includes(reply.status)) this.#listeners.refused(reply, first);
+      else if (reply.final) this.#listeners.refused(reply, first);
       else {
         if (!this.#listeners.delayed(reply)) break;
         await new Promise((resolve) => setTimeout(resolve, wait));

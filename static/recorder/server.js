@@ -1,7 +1,13 @@
 // One upload's trip to annotations/views/recorder.py.
 
 /** @typedef {{caption?: string, message?: string, progress?: number | null, error?: string}} News */
-/** @typedef {{status: number, news?: News, reason?: string}} Reply The status is 0 when the server was not reached. */
+/**
+ * @typedef {object} Reply
+ * @property {number} status 0 when the server was not reached
+ * @property {News} [news] when the upload was taken
+ * @property {string} [reason] when it was not
+ * @property {boolean} [final] whether sending it again is useless
+ */
 
 const PATIENCE_MS = 20_000;
 const SLOWEST_BYTES_PER_MS = 10;
@@ -28,7 +34,10 @@ export async function send({ recording, path, fields, file }) {
     if (response.ok) return { status: response.status, news: await response.json() };
     if (response.status === 403) await renewToken();
     const ours = response.headers.get("Content-Type")?.startsWith("text/plain");
-    return { status: response.status, reason: ours ? await response.text() : `The server answered ${response.status}.` };
+    const { status } = response;
+    // A proxy's 400 may pass, and giving up on one chunk of audio would cost all that follow it.
+    const final = status === 413 || (status === 400 && ours);
+    return { status, final, reason: ours ? await response.text() : `The server answered ${status}.` };
   } catch {
     return { status: 0, reason: "The server cannot be reached." };
   }

@@ -40,6 +40,8 @@ def test_a_dropped_connection_and_a_killed_server_lose_nothing(recorder, site, p
     cut_connection(recorder)
     recorder.box(100, 100, 200, 200)
     recorder.wait_until(recorder.seconds + 2)
+    recorder.page.route("**/record/**", lambda route: route.fulfill(status=400, content_type="text/html", body="proxy"))
+    expect(recorder.page.get_by_text("The server answered 400. Keep going")).to_be_visible()
     recorder.page.unroute_all()
     expect(recorder.page.get_by_text("Keep going")).to_be_hidden()
 
