@@ -43,7 +43,9 @@ def run(args: argparse.Namespace) -> None:
         print(f"{'would delete' if args.dry_run else 'deleted'} {PRIVATE}/ (the agents' steps and goals)")
     for name in left:
         print(f"kept {name}, which has been edited or lies outside the folder")
-    if not writes and not installed:
+    if not writes and not installed and set(clients) & set(installer.installed(anywhere=True)):
+        print(f"It was installed from another work tree, not from {root}. Run this there.")
+    elif not writes and not installed:
         print(f"Nothing was installed from {root}. To remove what someone else committed, add --force.")
     else:
         print("\nNothing was changed." if args.dry_run else f"\nUninstalled from {root}.")

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from optionos.errors import UserError
 from optionos.harness import goal as goals
 from optionos.harness import stepper
 from optionos.harness.agents import State
@@ -66,6 +67,10 @@ def compose(root: Path, read: Callable[[], State], transcript: Path | None, repo
         if transcript:
             cap = build_cap(transcript, missing_ok=True)
             cap_text, plan, goal = cap.text, cap.state.plan, cap.state.goal
+            if not cap_text:
+                raise UserError(
+                    f"The transcript {transcript} is missing or empty, so the conversation is not given back."
+                )
             if plan and not state.get("steps"):  # it was made before the harness was installed
                 state["steps"] = stepper.from_client((step.text, step.status) for step in plan.steps)
             # Codex repeats its own goal, and its transcript does not tell when that was cleared.

@@ -17,6 +17,7 @@ from optionos.harness.repository import find_root
 from optionos.paths import data_home
 
 HANDED_OVER = "The user set this in a terminal for you."
+HOW_TO_RESUME = ". To go on, tell the agent to run `optionos goal resume`."
 FORK_WAIT_SECONDS = 3
 
 
@@ -155,16 +156,16 @@ class Hook:
             if stepper.active_text(given):
                 state["steps"] = given["steps"]
             terminal.file.unlink(missing_ok=True)
-        pieces = [*continuation.goal_and_stepper(state), stepper.rules_page(self.root, state)]
+        room = self.client.context_bytes and self.client.context_bytes // 2
+        pieces = [*continuation.goal_and_stepper(state), stepper.rules_page(self.root, state, room)]
         return [HANDED_OVER, *pieces] if any(pieces) else []
 
     def missed_continuation(self) -> str:
         """A process can end between a compaction and its continuation."""
         from optionos.harness.transcripts.state import read_state
 
-        if not self.event.transcript or not self.client.records_context:
+        if not self.client.records_context or not (history := self.transcript()):
             return ""
-        history = Path(self.event.transcript)
         if self.event.source == "fork" and not history.exists():
             # Claude Code writes a fork's file later. Till then the original stands in for it, if that can be told.
             original = self.client.fork_original(self.event)
@@ -260,4 +261,4 @@ class Hook:
         with self.agent.editing() as state:
             if goal := goals.pursued(state):
                 self.reply.restart = motor.turn(state, activity, files, self.event.waiting)
-                self.reply.notice = goals.headline(goal)
+                self.reply.notice = goals.headline(goal) + ("" if goals.pursued(state) else HOW_TO_RESUME)

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 Json = dict[str, Any]
 HOOK_SECONDS = 60
-AGENT_COMMANDS = ("step", "goal", "anchor get", "anchor list", "anchor route", "anchor check", "cap")
+STATE_COMMANDS = ("step", "goal", "anchor get")
+READING_COMMANDS = ("anchor list", "anchor route", "anchor check", "cap")
 DELIBERATE_STOP = 'optionOS stopped this turn so that the continuation arrives in time. Say "continue".'
 
 
@@ -54,6 +55,7 @@ class Client:
     signs: tuple[str, ...] = ()  # files that show that a repository is used with it
     settings = ""  # the JSON file that holds its hooks
     basic_settings: Json = {}  # what that file needs beside them
+    reads_comments = False
     personal_settings = False  # that file is not meant to be committed
     reads_main_tree = False  # in a linked work tree, it takes that file from the main one
     skills = ".agents/skills"

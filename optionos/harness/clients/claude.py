@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from optionos.harness.clients.base import AGENT_COMMANDS, Client, Event, Json, group, launcher
+from optionos.harness.clients.base import READING_COMMANDS, STATE_COMMANDS, Client, Event, Json, group, launcher
 
 
 class Claude(Client):
@@ -33,7 +33,7 @@ class Claude(Client):
         }
 
     def permissions(self) -> list[str]:
-        return [f"Bash(optionos {command}:*)" for command in AGENT_COMMANDS]
+        return [f"Bash(optionos {command}:*)" for command in (*STATE_COMMANDS, *READING_COMMANDS)]
 
     def event(self, fields: Json) -> Event:
         event = Event(fields)

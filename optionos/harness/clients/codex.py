@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from optionos.errors import UserError
-from optionos.harness.clients.base import AGENT_COMMANDS, Client, Event, Json, OwnFile, group, launcher, version_of
+from optionos.harness.clients.base import STATE_COMMANDS, Client, Event, Json, OwnFile, group, launcher, version_of
 
 INJECTS_MID_TURN = (0, 145)
 RULES = ".codex/rules/optionos.rules"
@@ -43,8 +43,7 @@ class Codex(Client):
     def own_files(self, locate: str, launcher: Path) -> list[OwnFile]:
         """The sandbox may be read-only, or begin below the repository's top, so these commands run outside it."""
         patterns = (
-            json.dumps([*invocation(str(launcher)), *command.split()], ensure_ascii=False)
-            for command in AGENT_COMMANDS[:3]
+            json.dumps([*invocation(str(launcher)), *command.split()], ensure_ascii=False) for command in STATE_COMMANDS
         )
         rules = "".join(f'prefix_rule(pattern={pattern}, decision="allow")\n' for pattern in patterns)
         content = f"# Written by `optionos install`, for this machine only.\n{rules}"

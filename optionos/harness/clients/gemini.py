@@ -18,6 +18,7 @@ class Gemini(Client):
     proven = (0, 72, 0)
     signs = (".gemini", "GEMINI.md")
     settings = ".gemini/settings.json"
+    reads_comments = True
     instructions = "GEMINI.md"
     project_variable = "GEMINI_PROJECT_DIR"
     next_steps = ("Start it here and trust the folder. Allow optionos always when it first asks.",)

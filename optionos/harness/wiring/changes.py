@@ -9,7 +9,7 @@ from optionos.errors import UserError
 from optionos.harness import files
 from optionos.harness.anchors import projection
 from optionos.harness.clients.base import Client
-from optionos.harness.wiring import launcher, settings
+from optionos.harness.wiring import jsontext, launcher, settings
 from optionos.harness.wiring.launcher import Home
 
 BLOCK = "harness"
@@ -74,6 +74,17 @@ def pointer(path: Path) -> Change:
     return Change(path, "blocks", "loads AGENTS.md", apply)
 
 
+def hooks(client: Client, path: Path, command: str) -> Change:
+    def apply(text: str | None) -> str:
+        text = text and text.removeprefix(files.BOM)  # Codex ignores a file that starts with one
+        if text and not client.reads_comments and jsontext.blanked(text) != text:
+            raise UserError(f"{path} has comments, so {client.title} ignores it. Remove them and run this again.")
+        return settings.with_entries(text, path, client.hooks(command), client.permissions(), client.basic_settings)
+
+    purpose = "hooks, and permission to run the harness's commands" if client.permissions() else "hooks"
+    return Change(path, "settings", purpose, apply)
+
+
 def changes_for(client: Client, root: Path, home: Home) -> list[Change]:
     locate = home.command(client.project_variable)
     skill = Path(__file__).with_name("skill.md").read_text("utf-8")
@@ -85,10 +96,7 @@ def changes_for(client: Client, root: Path, home: Home) -> list[Change]:
     if client.instructions and (root / client.instructions).resolve() != (root / projection.AGENTS).resolve():
         changes.append(pointer(root / client.instructions))
     if client.settings:
-        path = home.settings(client, root)
-        entries = client.hooks(f"{locate} hook {client.name}"), client.permissions(), client.basic_settings
-        purpose = "hooks, and leave to run the harness's commands" if client.permissions() else "hooks"
-        changes.append(Change(path, "settings", purpose, lambda text: settings.with_entries(text, path, *entries)))
+        changes.append(hooks(client, home.settings(client, root), f"{locate} hook {client.name}"))
     if client.personal_settings and home.git:
         changes.append(
             lines(home.git / "info" / "exclude", "keeps personal settings out of git", [f"**/{client.settings}"])

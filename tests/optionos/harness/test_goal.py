@@ -4,6 +4,7 @@ from optionos.errors import UserError
 from optionos.harness import goal as goals
 from optionos.harness import motor
 from optionos.harness.agents import Agent
+from optionos.harness.hooks import HOW_TO_RESUME
 from tests.optionos.harness.project import Project, write
 
 
@@ -46,7 +47,7 @@ def test_the_time_allowance_ends_it_and_the_human_is_told(project):
     set_back(project, 85 * 60)
     assert "decision" in stop(project)
     set_back(project, 5 * 60)
-    assert stop(project) == {"systemMessage": "Goal stopped: its time is spent (1h 30m)"}
+    assert stop(project) == {"systemMessage": f"Goal stopped: its time is spent (1h 30m){HOW_TO_RESUME}"}
     assert project.json("goal", "show")["goal"]["status"] == "out-of-time"
 
 

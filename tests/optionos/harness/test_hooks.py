@@ -84,9 +84,10 @@ def test_a_wrong_command_line_never_exits_with_the_status_that_blocks(project, a
     assert "optionos hook" in project.error("hook", *arguments)
 
 
-def test_a_transcript_that_cannot_be_read_costs_only_the_cap(project):
+@pytest.mark.parametrize("content", ["Just notes.\n", ""])
+def test_a_transcript_that_cannot_be_read_costs_only_the_cap(project, content):
     project.run("step", "set", "One")
-    reply = after_compaction(project, transcript_path=write(project.home / "notes.txt", "Just notes.\n"))
+    reply = after_compaction(project, transcript_path=write(project.home / "notes.txt", content))
     assert "▶ 1 One" in context(reply)
     assert REQUIRED_BODY in context(reply)
     assert "notes.txt" in reply["systemMessage"]

@@ -45,7 +45,7 @@ def test_everything_comes_back_once_after_two_compactions(rig):
     assert missing(request) == []
     assert [request.count(text) for text in (OPENING, CLOSING, GOAL, STEPPER, REQUIRED_BODY)] == [1] * 5
     assert FIRST in request[request.index(OPENING) : request.index(CLOSING)]
-    assert "hook failed" not in request
+    assert not (rig.repo / ".git/optionos/hooks.log").exists()
 
 
 def test_control_without_the_harness_loses_it(rig):

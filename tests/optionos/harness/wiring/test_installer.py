@@ -16,7 +16,7 @@ THEIRS = {
     ".codex/hooks.json": json.dumps({"hooks": {"Stop": [THEIR_HOOK]}}),
     ".codex/rules/.gitignore": "old",
     ".gemini/settings.json": '{\n  // Dark\n  "theme": "é"\n}\n',
-    ".cursor/hooks.json": "",
+    ".cursor/hooks.json": "\ufeff",
 }
 
 
@@ -149,6 +149,7 @@ def test_linked_instruction_files_stay_linked_and_get_one_block(project):
     ("name", "content", "cause"),
     [
         (SETTINGS["codex"], '{"hooks": ', "not valid JSON"),
+        (SETTINGS["claude"], "// Mine\n{}", "has comments, so Claude Code ignores it"),
         (SETTINGS["codex"], "[]", "not hold a JSON object"),
         (SETTINGS["codex"], '{"hooks": {"Stop": {}}}', '"hooks.Stop" must be a list'),
         (SETTINGS["claude"], "{}".encode("utf-16"), "not UTF-8"),
