@@ -80,7 +80,7 @@ class Failures:
     def succeeded(self, line: int, command: str, other: str) -> None:
         """`other` is a tool's name, or the path of a file that was edited."""
         self._backlog.append((line, command, other))
-        if len(self._backlog) > 5_000 or len(command) > 10_000:
+        if len(self._backlog) > 20_000 or len(command) > _LONGEST_COMMAND:
             self._weigh()
 
     def last(self, is_live: Callable[[int], bool], said: list[Passage]) -> Passage | None:
@@ -95,13 +95,13 @@ class Failures:
 
     def _weigh(self) -> None:
         for item in self._backlog:
-            if isinstance(item, ToolResult):
+            if type(item) is tuple:
+                line, command, other = item
+                for failure in self._open:
+                    if failure.job.name in (command or other) and self._puts_right(failure, command, other):
+                        self._resolve(failure, line)
+            elif isinstance(item, ToolResult):
                 self._open_failure(item)
-                continue
-            line, command, other = item
-            for failure in self._open:
-                if failure.job.name in (command or other) and self._puts_right(failure, command, other):
-                    self._resolve(failure, line)
         self._backlog, self._failed_at, self.watching = [], [], bool(self._open)
 
     def _open_failure(self, result: ToolResult) -> None:

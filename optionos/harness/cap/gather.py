@@ -37,7 +37,7 @@ class Shelf:
     def __init__(self, budget: int) -> None:
         self.passages: list[Passage] = []
         self.spilled = array("q")
-        self._room = max(2_000_000, 40 * budget)
+        self._room = max(1_000_000, 30 * budget)
         self._older = 0  # how many passages were there when it last filled
         self._filled = 0
 
@@ -97,9 +97,11 @@ class Gathered:
                 spoken, size = event.line, len(event.text)
                 while unanswered:
                     self._keep(unanswered.popleft(), _REACTED_TO)
-                if latest:
-                    latest.prompted_by = spoken if acted and not latest.reason else 0
-                    self._keep(latest, _REACTED_TO)
+                if latest and latest.reason:
+                    latest.prompted_by = 0
+                elif latest:
+                    latest.reason, latest.prompted_by = _REACTED_TO, spoken if acted else 0
+                    self.answers.add(latest)
                 text = clip(event.text, budget) if size > budget else event.text
                 if type(event) is Human and event.via == "prompt" and not event.images:
                     self.said.add(Passage(spoken, "human", text, size))

@@ -37,15 +37,17 @@ class Tree:
         if not self.jumps:
             return []
         ids, roles, spans = self.ids.tobytes(), self.roles, []
-        missing = set(self.jump_parents)
-        missing.difference_update(self.ids)
+        missing: set[int] | None = None
         live, goes_on_with = max(roles.rfind(PROMPT), roles.rfind(REPLY)), OTHER
         for jump, parent in zip(reversed(self.jumps), reversed(self.jump_parents), strict=True):
             if jump > live:
                 continue
             if spoken := _SPOKEN.search(roles, jump, live + 1):
                 goes_on_with = roles[spoken.start()]
-            found = -1 if parent in missing else ids.rfind(_PACK(parent), 0, jump * 8)
+            found = ids.rfind(_PACK(parent), max(0, jump - 1_000) * 8, jump * 8)
+            if found < 0:  # far back or nowhere, and a search for each that is nowhere would take too long
+                missing = set(self.jump_parents).difference(self.ids) if missing is None else missing
+                found = -1 if parent in missing else ids.rfind(_PACK(parent), 0, jump * 8)
             live = found // 8 if found >= 0 else jump - 1
             if goes_on_with == PROMPT and (dead := roles.find(PROMPT, live + 1, jump)) >= 0:
                 spans.append(range(self.lines[dead], self.lines[jump]))

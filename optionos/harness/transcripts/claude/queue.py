@@ -60,4 +60,4 @@ class Queue:
 
 
 def _key(text: str) -> str:
-    return text.strip() if len(text) < 100_000 else f"{len(text)} characters, hash {hash(text)}"
+    return text.strip().removeprefix("!") if len(text) < 100_000 else f"{len(text)} characters, hash {hash(text)}"

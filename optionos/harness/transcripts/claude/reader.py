@@ -138,7 +138,8 @@ class ClaudeTranscript(Transcript):
         if text.startswith(words.INTERRUPTED):
             self.emit(ev.Interruption(line, time))
             text = text.partition("]")[2].lstrip()
-        elif text.startswith(words.PLAN_HANDOVER) and record.promptSource != "typed" and not self.session.subagent:
+        elif text.startswith(words.PLAN_HANDOVER) and self._hands_over_plan(record):
+            self._queue.deliver(text, line)
             plan, _, feedback = text.partition(words.PLAN_FEEDBACK)
             self.emit(ev.Agent(line, time, plan, "proposal"))
             return self.emit(ev.Human(line, time, feedback, "answer")) if feedback else None
@@ -166,6 +167,11 @@ class ClaudeTranscript(Transcript):
             return
         if text and (self.everything or not beside_result):
             self.emit(ev.Injected(line, time, text))
+
+    def _hands_over_plan(self, record: Record) -> bool:
+        """A person can start a prompt with the same words. Later versions record that they did."""
+        typed = record.promptSource in ("typed", "queued", "sdk") and record.planContent is NO_JSON
+        return not typed and not self.session.subagent
 
     def _result(self, record: Record, block: Block, line: int) -> None:
         time, id = record.timestamp, block.tool_use_id

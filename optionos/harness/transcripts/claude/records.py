@@ -54,6 +54,7 @@ class Record(Struct, gc=False):
     message: Message | None = None
     toolUseResult: Raw = NO_JSON
     permissionDecision: Raw = NO_JSON
+    planContent: Raw = NO_JSON
     holdsPersonsWords: bool | None = None
     requestSessionId: str | None = None
     isMeta: Any = None

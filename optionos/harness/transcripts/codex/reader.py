@@ -32,7 +32,7 @@ _ATTACHMENTS = re.compile(
 )
 _REQUEST = re.compile(r"\n## My request(?: for Codex)?:\s*")
 _SHELL_ESCAPE = re.compile(r"<user_shell_command>\s*<command>\n?(.*?)\n?</command>", re.DOTALL)
-_SPAWNED = b'"You are the newly spawned agent'
+_SPAWNED = re.compile(b'"You are the newly spawned agent')
 _TIME_ORDERED_ID = re.compile(r"[\da-f]{8}-[\da-f]{4}-7")
 _CALLS = {"function_call", "custom_tool_call"}
 _OUTPUTS = {"function_call_output", "custom_tool_call_output"}
@@ -52,8 +52,6 @@ class CodexTranscript(Transcript):
         id, version, cwd = (text_at(meta, key) for key in ("id", "cli_version", "cwd"))
         self.session = ev.Session("codex", id, version, cwd, parent, _is_subagent(meta))
         self._calls = Calls(self.emit, cwd)
-        self._response_items = dict.fromkeys(_CALLS, self._calls.call)
-        self._response_items |= {} if self.session.subagent else dict.fromkeys(_OUTPUTS, self._calls.output)
         self._prompts = array("q")
         self._last_form, self._last_text = "", 0
         self._marks_turns = False  # early versions do not say where a turn starts
@@ -73,7 +71,14 @@ class CodexTranscript(Transcript):
         if payload is None:
             self._bare_item(decode_or(_PAYLOAD, self._data, Payload()), line)
         elif kind == "response_item":
-            self._response_items.get(payload.type, self._response_item)(payload, line, time)
+            if payload.type in _CALLS:
+                self._calls.call(payload, line, time)
+            elif payload.type in _OUTPUTS:
+                self._calls.output(payload, line, time)
+                if self.session.subagent and _SPAWNED.match(memoryview(payload.output)):
+                    self._parent_speaks = True
+            else:
+                self._response_item(payload, line, time)
         elif kind == "event_msg":
             self._event(payload, line, time)
         elif kind == "compacted":
@@ -104,17 +109,11 @@ class CodexTranscript(Transcript):
         elif payload.role == "assistant":
             self._answered("bare", _content(payload)[0], line, "")
         else:
-            self._response_item(payload, line, "")
+            self.read(Record("", "response_item", payload), line)
 
     def _response_item(self, payload: Payload, line: int, time: str) -> None:
         kind = payload.type
-        if kind in _CALLS:
-            self._calls.call(payload, line, time)
-        elif kind in _OUTPUTS:
-            self._calls.output(payload, line, time)
-            if self.session.subagent and memoryview(payload.output)[: len(_SPAWNED)] == _SPAWNED:
-                self._parent_speaks = True
-        elif kind == "message":
+        if kind == "message":
             if payload.role == "developer":
                 self._developer_message(payload, line, time)
             elif payload.role == "user":
@@ -207,7 +206,7 @@ class CodexTranscript(Transcript):
         if self._is_repeat(form, text):
             return
         if _WRAPPED.match(text):
-            if _MACHINE.match(text):
+            if _MACHINE.match(text) and (form == "bare" or text[-100:].rstrip().endswith(">")):  # else a paste
                 return self.emit(ev.Injected(line, time, text))
             if _ATTACHMENTS.match(text) and (requests := list(_REQUEST.finditer(text))):
                 self.emit(ev.Injected(line, time, text[: requests[-1].start()]))

@@ -115,6 +115,17 @@ def test_queued_messages_taken_back_or_not_the_humans_are_gone(path):
     assert texts(log.write(path)) == ["start"]
 
 
+def test_a_queued_shell_escape_counts_once(path):
+    log = ClaudeLog().queue("enqueue", "ls").queue("dequeue").user("<bash-input>ls</bash-input>")
+    assert said(log.write(path)) == [("!ls", "shell")]
+
+
+def test_a_plan_is_the_humans_only_when_they_typed_it(path):
+    plan = "Implement the following plan:\n\n1. Do it"
+    log = ClaudeLog().queue("enqueue", plan).queue("dequeue").user(plan, promptSource="sdk", planContent="1. Do it")
+    assert texts(log.user(plan + " twice", promptSource="sdk").write(path)) == [plan + " twice"]
+
+
 def test_the_same_words_twice_are_two_messages(path):
     log = ClaudeLog().user("yes").queue("enqueue", "yes").queue("remove").agent("Done.").user("yes")
     assert texts(log.write(path)) == ["yes"] * 3

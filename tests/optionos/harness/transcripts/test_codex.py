@@ -46,6 +46,11 @@ def test_each_message_counts_once_and_the_clients_never(log, path):
     assert (texts(path, ev.Agent), len(live(path, ev.Compaction))) == (["On it.", "Which?"], 1)
 
 
+def test_the_human_can_paste_the_clients_text(log, path):
+    typed = "<environment_context>x</environment_context>\nwhere does this come from?"
+    assert texts(log.user(typed).write(path)) == [typed]
+
+
 def test_a_resumed_file_can_mix_generations(path):
     log = CodexLog(2).user("yes").user("yes").user("both")
     log.generation = 3
