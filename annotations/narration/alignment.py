@@ -83,7 +83,7 @@ class Speech:
                 start, end = self.starts[first], self.ends[last]
                 evidence = MENTION * math.log2(1 + min(sum(hints[stem] for stem in said), 3.0))
                 evidence += POINTING * any(self.points[first : last + 1])
-                weight = whole * self.cuts[last + 1] * usual_length(end - start) * timing(mark, start, end, hurried)
+                weight = whole * self.cuts[last + 1] * usual_length(end - start, whole * self.cuts[last + 1]) * timing(mark, start, end, hurried)
                 runs.append((first, last))
                 weights.append(
                     weight * math.exp(evidence) * (1 if start < shown.end and end > shown.start else OFF_SCREEN)
@@ -134,9 +134,9 @@ class Speech:
         return Span(float(start[pick]), float(end[pick])), float(right[pick])
 
 
-def usual_length(seconds: float) -> float:
-    """A phrase about a mark is seldom shorter than two seconds or longer than seven."""
-    return min(max(seconds, 0.1) / 2.1, 1.0) ** 2 * math.exp(-max(seconds - 7, 0) / 3)
+def usual_length(seconds: float, wholeness: float) -> float:
+    """A phrase about a mark is seldom over seven seconds long, or under two, above all if it is a fragment."""
+    return math.pow(min(max(seconds, 0.1) / 2.1, 1.0), 2.3 - wholeness) * math.exp(-max(seconds - 7, 0) / 3)
 
 
 def timing(mark: TakeMark, start: float, end: float, hurried: bool) -> float:

@@ -54,8 +54,12 @@ def too_long(path: str | Path) -> UserError:
 
 def open_audio(path: str | Path) -> InputContainer:
     name = Path(path).name
+    file, options = str(Path(path).absolute()), {"format_whitelist": FORMATS}
     try:
-        container = av.open(str(Path(path).absolute()), options={"format_whitelist": FORMATS}, metadata_errors="ignore")
+        try:
+            container = av.open(file, options=options, metadata_errors="ignore")
+        except av.InvalidDataError:  # an MP4 that stops within a fragment's header opens only as a stream
+            container = av.open(file, options=options | {"seekable": "0"}, metadata_errors="ignore")
     except FileNotFoundError:
         raise UserError(f"{name} does not exist. Put the recording back and try again.") from None
     except av.FFmpegError:
@@ -99,7 +103,7 @@ def timed_blocks(container: InputContainer, rate: int, start: float) -> Iterator
 
 def frames(container: InputContainer, start: float) -> Iterator[av.AudioFrame]:
     stream, first = container.streams.audio[0], start - RUN_UP
-    if first > 0 and container.format.name not in INEXACT_SEEKING:
+    if first > 0 and container.format.name not in INEXACT_SEEKING and "seekable" not in container.options:
         with suppress(av.FFmpegError):  # then packets are skipped one by one
             container.seek(int(first * av.time_base))
     with suppress(av.FFmpegError):  # a file cut short ends here

@@ -10,6 +10,7 @@ from itertools import pairwise
 from msgspec.structs import replace
 
 from annotations.narration.alignment import tie_marks
+from annotations.narration.doubts import flag_doubts
 from annotations.narration.phrases import Clause, split_clauses, with_full_stops
 from annotations.narration.spelling import respell
 from annotations.narration.tidying import spoken
@@ -28,7 +29,6 @@ from annotations.narration.values import (
 from annotations.narration.word_lists import Language, language_for
 
 MOST_DRIFT = 0.005  # beyond this, the clocks differ because sound was lost, not because one runs fast
-DOUBTFUL = 0.5
 
 
 def conclude(take: Take, heard: Heard, options: Options) -> Narration:
@@ -36,7 +36,7 @@ def conclude(take: Take, heard: Heard, options: Options) -> Narration:
     screens = sorted(take.screens, key=lambda screen: screen.at)
     language = language_for(heard.language)
     words = respell(heard.words, take, heard.readings, options.glossary, language)
-    words = [replace(word, doubtful=word.confidence < DOUBTFUL) for word in with_full_stops(words, language)]
+    words = flag_doubts(with_full_stops(words, language), screens, heard.readings, language)
     clauses = split_clauses(words, language)
     times = [0.0, *(screen.at for screen in screens[1:]), math.inf]
     shown = {screen.id: Span(start, end) for screen, (start, end) in zip(screens, pairwise(times), strict=False)}

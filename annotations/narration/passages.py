@@ -11,6 +11,8 @@ from annotations.narration.windows import Window
 LONGEST_WORD = 2.6  # seconds to the next word, with the pauses cut out; more means that words were skipped
 FASTEST = 32  # letters a second
 LOOP = 12  # words
+STRETCH = 0.7  # seconds
+UNHEARD_PAUSE = 0.1  # the voice detector misses a pause this short
 
 
 @dataclass(frozen=True)
@@ -58,12 +60,16 @@ class Passage:
         return self
 
     def placed(self, origin: float) -> list[Word]:
-        """The words on the recording's clock, in order and within the speech."""
+        """The words on the recording's clock. Whisper gives the end of a word to the comma or full stop after it,
+        so words are stretched over their stretch of speech, and the gaps left between them are real pauses."""
+        places = [self.window.place(word.start, word.end) for word in self.words]
         words: list[Word] = []
-        limit = round(origin + self.window.speech[-1].end, 2)
-        for word in self.words:
-            span = self.window.place(word.start, word.end)
-            start = min(max(round(origin + span.start, 2), words[-1].end if words else 0.0), round(limit - 0.02, 2))
-            end = max(round(origin + span.end, 2), round(start + 0.02, 2))
-            words.append(Word(word.text, start, end, confidence=round(word.confidence, 3)))
+        for index, (word, (stretch, span)) in enumerate(zip(self.words, places, strict=True)):
+            opens = not index or places[index - 1][0] != stretch
+            closes = index + 1 == len(places) or places[index + 1][0] != stretch
+            start = max(stretch.start, span.start - STRETCH) if opens else span.start
+            limit = stretch.end if closes else places[index + 1][1].start - UNHEARD_PAUSE
+            end = max(span.end, min(limit, span.end + STRETCH), start + 0.02)
+            start = max(round(origin + start, 2), words[-1].start if words else 0.0)
+            words.append(Word(word.text, start, max(round(origin + end, 2), start), confidence=round(word.confidence, 3)))
         return words

@@ -44,7 +44,7 @@ def with_full_stops(words: list[Word], language: Language) -> list[Word]:
     """Whisper hears the pauses cut short, and so joins sentences with a comma. A real pause parts them again."""
     result, first = list(words), 0
     for index, (word, following) in enumerate(pairwise(words)):
-        if word.text.endswith(",") and index - first >= 3 and following.start - word.end >= 0.4:
+        if word.text.endswith(",") and index - first >= 3 and following.start - word.end >= 0.3:
             clause = {bare(earlier.text).lower() for earlier in words[first:index]}
             dependent = not clause.isdisjoint(language.conditions - {"to", "for", "only", "as"})
             dependent |= bare(words[first].text).lower() in language.conditions

@@ -9,6 +9,7 @@ from bisect import bisect_left
 from dataclasses import dataclass
 from functools import lru_cache
 
+from msgspec.structs import replace
 from rapidfuzz import fuzz, process
 
 from annotations.narration.terms import MARK_REACH, marked_terms, screens_during
@@ -103,7 +104,16 @@ def respell(
                 for term in lexicon.candidates(heard, is_marked or unsure) if lexicon.terms else ():
                     if merit := judge(heard, term, is_marked, unsure, lexicon.own, language):
                         matches.append(Match(merit, first, len(run), term))
-    return apply(words, matches)
+    return [plain for word in apply(words, matches) for plain in unglued(word, language)]
+
+
+def unglued(word: Word, language: Language) -> list[Word]:
+    """A prompt full of identifiers can make Whisper write "in effect" as `inEffect`, which no screen shows."""
+    match = re.fullmatch(r"([a-z]{2,})([A-Z][a-z]+\W*)", word.text)
+    if word.term or word.confidence >= UNSURE or not match or match[1] not in language.function_words:
+        return [word]
+    middle = round(word.start + (word.end - word.start) * len(match[1]) / len(word.text), 2)
+    return [replace(word, text=match[1], end=middle), replace(word, text=match[2].lower(), start=middle)]
 
 
 def runs_from(words: list[Word], first: int) -> list[list[Word]]:
@@ -154,7 +164,7 @@ def judge(heard: str, term: str, marked: bool, unsure: bool, own: bool, language
         return 0  # another form of the word, or only a part of the name
     if plain and len(said) == 1:
         same_stem = fold(heard)[: max(len(written) - 2, 5)] == written[: max(len(written) - 2, 5)]
-        if same_stem or not (unsure or sound(heard) == sound(term)):
+        if (same_stem and not own) or not (unsure or sound(heard) == sound(term)):
             return 0
     merit = likeness(heard, term)
     return merit if merit >= (ALIKE_IF_MARKED if marked else ALIKE) else 0

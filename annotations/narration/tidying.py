@@ -31,7 +31,7 @@ def without_trailing_off(words: list[Word], language: Language) -> list[Word]:
     dots = re.compile(r"(?:\.\.\.|…)$")
     return [
         replace(word, text=dots.sub("", word.text))
-        if key(word) in language.function_words and not following.text[0].isupper()
+        if key(word) in language.function_words - language.negations and not following.text[0].isupper()
         else word
         for word, following in pairwise(words)
     ] + words[-1:]

@@ -78,17 +78,15 @@ class Window:
 
         return max(range(1, len(self.speech)), key=merit)
 
-    def place(self, start: float, end: float) -> Span:
-        """When a word was said, from its times in the window: within the stretch that holds most of it."""
-        best, most, offset = self.speech[0], -math.inf, 0.0
-        for span, cut in zip(self.speech, self.cuts(), strict=True):
+    def place(self, start: float, end: float) -> tuple[Span, Span]:
+        """From a word's times in the window: the stretch that holds most of it, and when in it the word was said."""
+        places, offset = [], 0.0
+        for stretch, cut in zip(self.speech, self.cuts(), strict=True):
             shift = cut.start - offset
-            low, high = max(start + shift, span.start), min(end + shift, span.end)
-            if high - low > most:
-                low = min(low, span.end - 0.02)
-                best, most = Span(low, max(high, low + 0.02)), high - max(start + shift, span.start)
+            places.append((stretch, Span(max(start + shift, stretch.start), min(end + shift, stretch.end))))
             offset += cut.end - cut.start
-        return best
+        stretch, span = max(places, key=lambda place: place[1].end - place[1].start)
+        return stretch, Span(min(span.start, stretch.end - 0.02), max(span.end, stretch.start + 0.02))
 
 
 def pack(speech: list[Span], seconds: float, changes: list[float]) -> list[Window]:
