@@ -1,0 +1,1 @@
+"""What a run adds up to: its timeline, compactions, rules and cost."""
