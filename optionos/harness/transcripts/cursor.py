@@ -7,7 +7,7 @@ from typing import Any
 from msgspec.json import Decoder
 
 from optionos.harness.transcripts import events as ev
-from optionos.harness.transcripts.reader import Head, Transcript, text_at
+from optionos.harness.transcripts.reader import Digest, Head, Transcript, text_at
 from optionos.harness.transcripts.tools import (
     as_raw,
     is_from_harness,
@@ -27,8 +27,8 @@ _EDITS: dict[str, ev.Action] = {
 class CursorTranscript(Transcript):
     decoder = Decoder(dict[str, Any])
 
-    def __init__(self, path: Path, head: Head, everything: bool) -> None:
-        super().__init__(path, head, everything)
+    def __init__(self, path: Path, head: Head, everything: bool, digest: Digest) -> None:
+        super().__init__(path, head, everything, digest)
         self.session = ev.Session("cursor")
         if path.parent.name == "subagents":
             self.session.id, self.session.parent, self.session.subagent = path.stem, path.parent.parent.name, True

@@ -9,7 +9,7 @@ from msgspec.json import Decoder
 
 from optionos.harness.transcripts import events as ev
 from optionos.harness.transcripts.lines import decode_or
-from optionos.harness.transcripts.reader import Head, Transcript, text_at
+from optionos.harness.transcripts.reader import Digest, Head, Transcript, text_at
 from optionos.harness.transcripts.tools import (
     ANY_JSON,
     as_raw,
@@ -35,8 +35,8 @@ _EXIT_CODE = re.compile(r"\nExit Code: -?[1-9]\d*(?:\n|$)")
 class GeminiTranscript(Transcript):
     decoder = Decoder(dict[str, Any])
 
-    def __init__(self, path: Path, head: Head, everything: bool) -> None:
-        super().__init__(path, head, everything)
+    def __init__(self, path: Path, head: Head, everything: bool, digest: Digest) -> None:
+        super().__init__(path, head, everything, digest)
         self.session = ev.Session("gemini", text_at(head[0], "sessionId"), subagent=head[0].get("kind") == "subagent")
         self._lines: dict[str, int] = {}
         self._texts: dict[str, int] = {}
@@ -100,8 +100,8 @@ class GeminiTranscript(Transcript):
             return self.emit(ev.Interruption(line, time) if cancelled else ev.Injected(line, time, text))
         for thought in objects_at(message, "thoughts") if is_new and self.everything else ():
             self.emit(ev.Thinking(line, time, f"{text_at(thought, 'subject')}\n{text_at(thought, 'description')}"))
-        if text.strip() and self._texts.get(id) != hash(text):
-            self._texts[id] = hash(text)
+        if text.strip() and self._texts.get(id) != self.digest(text):
+            self._texts[id] = self.digest(text)
             self.emit(ev.Agent(line, time, text))
         for call in objects_at(message, "toolCalls"):
             self._tool(call, line, time)

@@ -32,6 +32,12 @@ def read_lines(path: Path) -> Iterator[Line]:
     return chain.from_iterable(_compressed_blocks(path) if path.suffix == ".zst" else _blocks(path.open("rb")))
 
 
+def lines_from(path: Path, offset: int) -> Iterator[Line]:
+    file = path.open("rb")
+    file.seek(offset)
+    return chain.from_iterable(_blocks(file))
+
+
 def _compressed_blocks(path: Path) -> Iterator[list[Line]]:
     import zstandard
 

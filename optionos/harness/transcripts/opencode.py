@@ -9,7 +9,7 @@ from typing import Any
 from msgspec.json import Decoder
 
 from optionos.harness.transcripts import events as ev
-from optionos.harness.transcripts.reader import Head, Transcript, text_at
+from optionos.harness.transcripts.reader import Digest, Head, Transcript, text_at
 from optionos.harness.transcripts.tools import (
     absolute,
     as_raw,
@@ -28,8 +28,8 @@ _FEEDBACK = "with the following feedback: "
 class OpenCodeTranscript(Transcript):
     decoder = Decoder(dict[str, Any])
 
-    def __init__(self, path: Path, head: Head, everything: bool) -> None:
-        super().__init__(path, head, everything)
+    def __init__(self, path: Path, head: Head, everything: bool, digest: Digest) -> None:
+        super().__init__(path, head, everything, digest)
         info = head[0].get("info")
         id, version, cwd, parent = (text_at(info, key) for key in ("id", "version", "directory", "parentID"))
         self.session = ev.Session("opencode", id, version, cwd, parent, bool(parent))

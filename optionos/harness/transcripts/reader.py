@@ -1,7 +1,7 @@
 """What the readers of all clients share: the loop over lines, and the account of what was abandoned or broken."""
 
 from array import array
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 from typing import Any, ClassVar
@@ -12,6 +12,7 @@ from optionos.harness.transcripts.events import Event, Human, Parent, Session, U
 from optionos.harness.transcripts.lines import UNDECODABLE, Line, decode_what_fits, mend, read_lines
 
 Head = list[dict[str, Any]]
+Digest = Callable[[Any], int]
 _BATCH = 20_000  # bytes of lines
 NO_JSON = msgspec.Raw(b"null")
 
@@ -22,8 +23,9 @@ class Transcript:
     decoder: ClassVar[msgspec.json.Decoder[Any]]
     session: Session
 
-    def __init__(self, path: Path, head: Head, everything: bool) -> None:
+    def __init__(self, path: Path, head: Head, everything: bool, digest: Digest) -> None:
         self.path = path
+        self.digest = digest
         self.everything = everything
         self.source: Iterator[Line] | None = None  # set where the file is not made of lines
         self.broken_lines = 0
@@ -42,8 +44,13 @@ class Transcript:
         """The part of the session that lies in other files."""
         return iter(())
 
+    def lines_before(self) -> Iterator[Line]:
+        """A copy of a transcript, away from the session's other files, has their lines beside it."""
+        kept = earlier_path(self.path)
+        return read_lines(kept) if kept.is_file() else self.earlier_lines()
+
     def finish(self) -> None:
-        """Settles what only the end of the file can tell."""
+        """Settles what only the end of the file can tell. The file may grow, and this be called again."""
 
     def events(self) -> Iterator[Event]:
         """Every event in file order. A later record can undo an earlier one, so ask `is_live` afterwards."""
@@ -52,7 +59,7 @@ class Transcript:
     def _batches(self) -> Iterator[list[Event]]:
         decode, read, events = self.decoder.decode, self.read, self._events
         held = line = 0
-        for line, data in enumerate(self.source or chain(self.earlier_lines(), read_lines(self.path)), 1):
+        for line, data in enumerate(self.source or chain(self.lines_before(), read_lines(self.path)), 1):
             self._data = data
             try:
                 record = decode(data)
@@ -68,6 +75,22 @@ class Transcript:
         self.finish()
         yield events
         self._mark_live(line)
+
+    def events_on(self, data: Line, line: int) -> list[Event]:
+        """Reads one more line, for a caller that keeps its own place in the file."""
+        self._data = data
+        try:
+            record = self.decoder.decode(data)
+        except UNDECODABLE:
+            self._read_damaged(data, line)
+        else:
+            self.read(record, line)
+        return self.take_events()
+
+    def take_events(self) -> list[Event]:
+        events, self._data = self._events.copy(), b""
+        self._events.clear()
+        return events
 
     def is_live(self, line: int) -> bool:
         """False on a branch that the human rewound, and for a queued message taken back or delivered further on."""
@@ -99,6 +122,10 @@ class Transcript:
             live[span.start : span.stop] = bytes(min(span.stop, lines + 1) - span.start)
         for line in self.withdrawn:
             live[line] = 0
+
+
+def earlier_path(path: Path) -> Path:
+    return path.with_name(path.name + ".earlier")
 
 
 def text_at(value: Any, *keys: str) -> str:

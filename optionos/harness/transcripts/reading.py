@@ -11,7 +11,7 @@ from msgspec.json import Decoder
 from optionos.errors import UserError
 from optionos.harness.transcripts.events import Client
 from optionos.harness.transcripts.lines import decode_or, mend, read_lines
-from optionos.harness.transcripts.reader import Head, Transcript, text_at
+from optionos.harness.transcripts.reader import Digest, Head, Transcript, text_at
 from optionos.harness.transcripts.tools import ANY_JSON
 
 _FIELDS = Decoder(dict[str, Raw])
@@ -25,19 +25,19 @@ class NotWrittenYet(UserError):
     """The file is absent or holds no whole record, as at the start of a session."""
 
 
-def open_transcript(path: Path, *, everything: bool = True) -> Transcript:
+def open_transcript(path: Path, *, everything: bool = True, digest: Digest = hash) -> Transcript:
     """Without `everything`, thinking, usage, unknown records and most injected text are left out, which is faster."""
     _check_file(path)
     client, head = _recognise_lines(path)
     if client:
-        return _reader(client)(path, head, everything)
+        return _reader(client)(path, head, everything, digest)
 
     from optionos.harness.transcripts.documents import open_document
 
     if document := open_document(path):
         header, messages = document
         if client := _client_of(header):
-            transcript = _reader(client)(path, [header], everything)
+            transcript = _reader(client)(path, [header], everything, digest)
             transcript.source = messages
             return transcript
     first, *more = islice(read_lines(path), 2)
@@ -109,7 +109,7 @@ def _client_of(record: dict[str, Any]) -> Client | None:
     return None
 
 
-def _reader(client: Client) -> Callable[[Path, Head, bool], Transcript]:
+def _reader(client: Client) -> Callable[[Path, Head, bool, Digest], Transcript]:
     """Only the reader that is needed gets imported."""
     match client:
         case "claude":

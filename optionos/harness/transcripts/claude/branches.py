@@ -7,6 +7,7 @@ abandoned only from a prompt on, and only where the live chain passes over it an
 import re
 import struct
 from array import array
+from collections.abc import Callable
 
 OTHER, PROMPT, REPLY = range(3)
 _PACK = struct.Struct("q").pack
@@ -16,7 +17,8 @@ _SPOKEN = re.compile(b"[%c%c]" % (PROMPT, REPLY))
 class Tree:
     """Holds 17 bytes a record. Ids are kept as hashes, and parents only where they are not the record before."""
 
-    def __init__(self) -> None:
+    def __init__(self, digest: Callable[[str], int]) -> None:
+        self.digest = digest
         self.ids = array("q")
         self.lines = array("q")
         self.roles = bytearray()
@@ -27,9 +29,9 @@ class Tree:
     def add(self, uuid: str, parent: str | None, line: int) -> None:
         if parent != self._last and parent:  # a second root carries on from the record before, too
             self.jumps.append(len(self.ids))
-            self.jump_parents.append(hash(parent))
+            self.jump_parents.append(self.digest(parent))
         self._last = uuid
-        self.ids.append(hash(uuid))
+        self.ids.append(self.digest(uuid))
         self.lines.append(line)
         self.roles.append(OTHER)
 

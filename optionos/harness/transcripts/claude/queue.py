@@ -5,6 +5,7 @@ or takes it back, it must not count twice.
 """
 
 from collections import deque
+from zlib import crc32
 
 
 class Queue:
@@ -60,4 +61,8 @@ class Queue:
 
 
 def _key(text: str) -> str:
-    return text.strip().removeprefix("!") if len(text) < 100_000 else f"{len(text)} characters, hash {hash(text)}"
+    return (
+        text.strip().removeprefix("!")
+        if len(text) < 100_000
+        else f"{len(text)} characters, checksum {crc32(text.encode())}"
+    )

@@ -14,7 +14,7 @@ from optionos.harness.transcripts.claude.forks import lines_before
 from optionos.harness.transcripts.claude.queue import Queue
 from optionos.harness.transcripts.claude.records import Attachment, Block, Message, Record, Target, Tokens
 from optionos.harness.transcripts.lines import Line, decode_or
-from optionos.harness.transcripts.reader import NO_JSON, Head, Transcript, text_at
+from optionos.harness.transcripts.reader import NO_JSON, Digest, Head, Transcript, text_at
 from optionos.harness.transcripts.tools import ANY_JSON, STATUSES, absolute, plan_steps, questions_text
 
 _TARGET, _NO_TARGET = Decoder(Target), Target()
@@ -29,15 +29,15 @@ _MACHINE_SOURCES = {"system", "hook", "cron"}
 class ClaudeTranscript(Transcript):
     decoder = Decoder(Record)
 
-    def __init__(self, path: Path, head: Head, everything: bool) -> None:
-        super().__init__(path, head, everything)
+    def __init__(self, path: Path, head: Head, everything: bool, digest: Digest) -> None:
+        super().__init__(path, head, everything, digest)
         first = next((record for record in head if "uuid" in record), head[0])
         session, agent = text_at(first, "sessionId"), text_at(first, "agentId")
         self.session = ev.Session("claude", session, text_at(first, "version"), text_at(first, "cwd"))
         self.session.parent = text_at(first, "forkedFrom", "sessionId")
         if first.get("isSidechain") and all(record.get("isSidechain", True) for record in head):
             self.session.id, self.session.parent, self.session.subagent = agent or path.stem, session, True
-        self._tree = Tree()
+        self._tree = Tree(self.digest)
         self._link = self._tree.add
         self._queue = Queue(self.withdrawn)
         self._calls: dict[str, ev.ToolCall] = {}
@@ -50,7 +50,7 @@ class ClaudeTranscript(Transcript):
         return lines or iter(())
 
     def finish(self) -> None:
-        self.abandoned += self._tree.abandoned()
+        self.abandoned = self._tree.abandoned()
 
     def read(self, record: Record, line: int) -> None:
         kind, message = record.type, record.message
@@ -156,7 +156,7 @@ class ClaudeTranscript(Transcript):
             or record.promptSource in _MACHINE_SOURCES
             or (via == "command" and words.is_housekeeping(typed))
         ):
-            heard = hash((record.uuid or line, typed))  # a resumed session can write a record again
+            heard = self.digest((record.uuid or line, typed))  # a resumed session can write a record again
             if heard not in self._heard:
                 if len(self._heard) > 20_000:
                     self._heard.clear()

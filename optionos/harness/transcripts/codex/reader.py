@@ -17,7 +17,7 @@ from optionos.harness.transcripts.codex.calls import Calls
 from optionos.harness.transcripts.codex.records import Item, Payload, Record
 from optionos.harness.transcripts.codex.rollouts import lines_before
 from optionos.harness.transcripts.lines import Line, decode_or
-from optionos.harness.transcripts.reader import Head, Transcript, text_at
+from optionos.harness.transcripts.reader import Digest, Head, Transcript, text_at
 from optionos.harness.transcripts.tools import ANY_JSON, Block, objects_at
 
 _BLOCKS, _PAYLOAD = Decoder(list[Block]), Decoder(Payload)
@@ -41,8 +41,8 @@ _OUTPUTS = {"function_call_output", "custom_tool_call_output"}
 class CodexTranscript(Transcript):
     decoder = Decoder(Record)
 
-    def __init__(self, path: Path, head: Head, everything: bool) -> None:
-        super().__init__(path, head, everything)
+    def __init__(self, path: Path, head: Head, everything: bool, digest: Digest) -> None:
+        super().__init__(path, head, everything, digest)
         meta = next((record.get("payload") for record in head if record.get("type") == "session_meta"), head[0])
         parent = (
             text_at(meta, "parent_thread_id")
@@ -198,8 +198,8 @@ class CodexTranscript(Transcript):
 
     def _is_repeat(self, form: str, text: str) -> bool:
         """A resumed file can hold a message both as an event and as an item."""
-        repeat = form != self._last_form and hash(text) == self._last_text
-        self._last_form, self._last_text = form, 0 if repeat else hash(text)
+        repeat = form != self._last_form and self.digest(text) == self._last_text
+        self._last_form, self._last_text = form, 0 if repeat else self.digest(text)
         return repeat
 
     def _said(self, form: str, text: str, images: int, line: int, time: str) -> None:

@@ -1,0 +1,1 @@
+"""Agent runs: imported, followed, read and searched. Start at `importing`, `entries` and `urls`."""

@@ -1,0 +1,208 @@
+"""Turns a run's copy of its transcript into entries, from where the last reading stopped."""
+
+import hmac
+import pickle
+import re
+from collections.abc import Callable
+from functools import cache
+from hashlib import sha256
+from pathlib import Path
+
+import msgspec
+from django.db import transaction
+from django.utils.crypto import salted_hmac
+
+from optionos.errors import UserError
+from optionos.harness import transcripts
+from optionos.harness.transcripts import events as ev
+from optionos.harness.transcripts.calls import gist
+from optionos.harness.transcripts.following import Follower
+from optionos.harness.transcripts.lines import Line
+from optionos.harness.transcripts.reader import NO_JSON
+from optionos.runs import places, tables
+from optionos.runs.models import Checkpoint, Entry, Run
+from optionos.runs.standing import sum_up
+
+STAGE = 12 << 20  # bytes read between two commits: this bounds both the memory and the wait of other writers
+SMALL_PAYLOAD = 200
+
+_COMMIT = re.compile(r"(?:^|[;&|(\n])\s*git\s+(?:-[cC]\s+\S+\s+)*commit\b")
+_ROLES: dict[type[ev.Event], str] = {
+    ev.Human: "human",
+    ev.Parent: "human",
+    ev.Agent: "agent",
+    ev.Thinking: "thinking",
+    ev.Injected: "injected",
+    ev.Plan: "course",
+    ev.Goal: "course",
+    ev.Child: "course",
+    ev.Compaction: "course",
+    ev.Interruption: "course",
+}
+_encode = msgspec.json.Encoder().encode
+Stored = tuple[bytes | None, int | None, int | None]
+_NOTHING: Stored = (None, None, None)
+
+
+class Indexer:
+    """All that reading has to remember. It is pickled as the run's checkpoint."""
+
+    def __init__(self, run: Run) -> None:
+        self.follower = Follower(run.path)
+        self.base = places.place(run.number, 0)
+        self.written = 0  # the last place in the database
+        self.last = 0
+        self.open_calls: dict[str, tables.Row] = {}
+        self.last_call = 0  # the one that file changes belong to
+        self.usage: tuple[str, int] = ("", 0)
+        self.peak_context = 0
+        self.dead: dict[tuple[int, int], int] = {}
+        self.rows: dict[int, tables.Row] = {}
+        self.texts: list[tuple[int, str]] = []
+
+    def read_stage(self) -> bool:
+        """True if there may be more."""
+        goal = self.follower.offset + STAGE
+        for events, data, start in self.follower.read_on():
+            for event in events:
+                first = self.base + (event.line << places.RANK_BITS)
+                place = self.last = first if first > self.last else self.last + 1
+                if place - first >= places.MOST_RANKS or event.line >= places.MOST_LINES:
+                    raise UserError(
+                        f"Line {event.line:,} is past the limit of {places.MOST_LINES:,} lines a run and "
+                        f"{places.MOST_RANKS:,} events a line."
+                    )
+                if type(event) is not ev.Unknown:
+                    self._add(event, place, data, start)
+            if start is not None and start > goal:
+                return True
+        return False
+
+    def _add(self, event: ev.Event, place: int, data: Line, start: int | None) -> None:
+        rows = self.rows
+        if type(event) is ev.Usage:
+            if self.usage[0] == event.request:
+                rows.pop(self.usage[1], None)
+            self.usage, self.peak_context = (event.request, place), max(self.peak_context, event.input)
+            rows[place] = (place, "usage", "", None, _encode(event), None, None, None)
+        elif type(event) is ev.ToolCall:
+            body, stored = _encode(_bare(event)), _stored(event.input, data, start)
+            rows[place] = self.open_calls[event.id] = (place, "toolcall", _role(event, "ok"), None, body, *stored)
+            self.texts.append((place, f"{event.name} {event.command or event.path or gist(event)}"))
+            self.last_call = place
+            if len(self.open_calls) > 1000:  # some clients never record a result
+                del self.open_calls[next(iter(self.open_calls))]
+        elif type(event) is ev.ToolResult:
+            self._add_result(event, place, _stored(event.output, data, start))
+        elif type(event) is ev.FileChange:
+            rows[place] = (place, "filechange", "", self.last_call or None, _encode(event), *_NOTHING)
+            self.texts.append((place, event.path))
+        else:
+            role, stored = _ROLES.get(type(event), ""), _NOTHING
+            if type(event) is ev.TurnEnd:
+                role = "error" if event.error else ""
+            elif type(event) is ev.Thinking:
+                role = role if event.text.strip() else ""
+            elif type(event) is ev.Human and event.images:
+                stored = (bytes(data), None, None) if start is None else (None, start, len(data))
+            if isinstance(event, (ev.Human, ev.Parent, ev.Agent)):
+                self.texts.append((place, event.text))
+            rows[place] = (place, str(event.__struct_config__.tag), role, None, _encode(event), *stored)
+
+    def _add_result(self, result: ev.ToolResult, place: int, stored: Stored) -> None:
+        call, waiting = _bare(result.call), self.open_calls.pop(result.call.id, None)
+        role = _role(call, result.status)
+        body = _encode(ev.ToolResult(result.line, result.time, call, NO_JSON, result.status))
+        if waiting:
+            self.last_call = at = waiting[0]
+            self.rows[at] = (at, "toolcall", role, place, _encode(call), *waiting[5:])
+        self.rows[place] = (place, "toolresult", "" if waiting else role, waiting and waiting[0], body, *stored)
+
+    def write(self, run: Run) -> None:
+        answered = [place for place in self.rows if place <= self.written]
+        Entry.objects.filter(pk__in=answered).delete()
+        tables.write_entries(self.rows.values())
+        tables.write_words(self.texts, run.owner_id)
+        self.rows, self.texts, self.written = {}, [], self.last
+        if answered:  # rewritten, so their branch has to be marked again
+            since = places.line_of(min(answered))
+            self._mark([span for span in self.dead if span[1] > since], Entry.Branch.LIVE)
+            self.dead = {span: branch for span, branch in self.dead.items() if span[1] <= since}
+
+    def mark_branches(self) -> None:
+        """A later record can abandon earlier ones, and a still later one bring them back."""
+        transcript, end = self.follower.transcript, self.follower.line + 1
+        dead = {(span.start, min(span.stop, end)): Entry.Branch.ABANDONED.value for span in transcript.abandoned}
+        dead |= {(line, line + 1): Entry.Branch.WITHDRAWN.value for line in transcript.withdrawn}
+        if dead == self.dead:
+            return
+        gone = self.dead.keys() - dead.keys()
+        self._mark(list(gone), Entry.Branch.LIVE)
+        for branch in (Entry.Branch.ABANDONED, Entry.Branch.WITHDRAWN):
+            self._mark([span for span in dead if dead[span] == branch and (gone or span not in self.dead)], branch)
+        self.dead = dead
+
+    def _mark(self, spans: list[tuple[int, int]], branch: int) -> None:
+        shift = places.RANK_BITS
+        tables.set_branch([(branch, self.base + (first << shift), self.base + (end << shift)) for first, end in spans])
+
+
+def _bare(call: ev.ToolCall) -> ev.ToolCall:
+    return ev.ToolCall(call.line, call.time, call.id, call.name, NO_JSON, call.command, call.path)
+
+
+def _role(call: ev.ToolCall, status: ev.Outcome) -> str:
+    if status == "failed" or status == "refused":
+        return "error"
+    return "edit" if call.path else "commit" if "commit" in call.command and _COMMIT.search(call.command) else "tool"
+
+
+def _stored(payload: msgspec.Raw, data: Line, start: int | None) -> Stored:
+    """Most payloads are a slice of their line, and need not be stored twice."""
+    view = memoryview(payload)
+    at = data.find(view[:24]) if len(view) > SMALL_PAYLOAD else -1
+    if start is not None and at >= 0 and (data.startswith(view, at) or (at := data.find(view, at)) >= 0):
+        return None, start + at, len(view)
+    return bytes(view), None, None
+
+
+@cache
+def _code_digest() -> str:
+    sources = [Path(__file__), *sorted(Path(transcripts.__file__).parent.rglob("*.py"))]
+    return sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()
+
+
+def _signature(state: bytes) -> bytes:
+    """Only the code and the installation that pickled a state may load it."""
+    return salted_hmac(_code_digest(), state, algorithm="sha256").digest()
+
+
+def _resumed(run: Run) -> Indexer | None:
+    kept = bytes(Checkpoint.objects.filter(run=run).values_list("state", flat=True).first() or b"")
+    if not hmac.compare_digest(kept[:32], _signature(kept[32:])):
+        return None
+    indexer: Indexer = pickle.loads(kept[32:])
+    indexer.follower.transcript.path = run.path
+    return indexer if indexer.follower.can_go_on() else None
+
+
+def index(run: Run, report: Callable[[float], None] = lambda share: None) -> None:
+    """Safe to repeat after a crash: each stage commits its entries together with the checkpoint."""
+    indexer, size, more = _resumed(run) or Indexer(run), run.path.stat().st_size, True
+    follower = indexer.follower
+    while more:
+        more = indexer.read_stage()
+        with transaction.atomic():
+            if not indexer.written:
+                tables.forget(run.span)
+            indexer.write(run)
+            if not more:
+                indexer.mark_branches()
+                run.size, run.peak_context = size, indexer.peak_context
+                sum_up(run, follower.transcript)
+            Checkpoint.objects.filter(run=run).delete()
+            # Until the agent has answered, the records that name the session may be still to come.
+            if follower.resumable and (more or run.entries(ev.Agent, ev.ToolCall).exists()):
+                state = pickle.dumps(indexer, pickle.HIGHEST_PROTOCOL)
+                Checkpoint.objects.create(run=run, state=_signature(state) + state)
+        report(follower.offset / size if more else 1)

@@ -1,0 +1,28 @@
+"""The words of a text, as search sees them. Both databases get them from here, so they agree."""
+
+import re
+import unicodedata
+from functools import cache
+
+LONGEST_WORD = 200
+_ASCII = bytes(ord(chr(byte).lower()) if chr(byte).isalnum() else 32 for byte in range(128)) + bytes(range(128, 256))
+_BEYOND_ASCII = re.compile(r"[^\0-\x7f]")
+_UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]")  # scripts without spaces: each letter is a word
+
+
+@cache
+def fold_letter(letter: str) -> str:
+    parts = unicodedata.normalize("NFKD", letter).casefold().replace("ı", "i")
+    folded = "".join(part if part.isalnum() else " " for part in parts if unicodedata.category(part)[0] != "M")
+    return f" {folded} " if _UNSPACED.match(folded) else folded
+
+
+def spaced(text: str) -> bytes:
+    """Without case, accents or punctuation, with spaces between the words."""
+    if not text.isascii():
+        text = _BEYOND_ASCII.sub(lambda letter: fold_letter(letter[0]), text)
+    return text.encode().translate(_ASCII)
+
+
+def words(text: str) -> list[str]:
+    return list(dict.fromkeys(word[:LONGEST_WORD] for word in spaced(text).decode().split()))
