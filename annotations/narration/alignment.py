@@ -13,7 +13,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from annotations.narration.mentions import clues, stems
+from annotations.narration.mentions import clues, spoken_stems
 from annotations.narration.phrases import Clause
 from annotations.narration.screen_text import text_under
 from annotations.narration.text import bare
@@ -25,14 +25,14 @@ MOST_CLAUSES = 6
 HURRY = 0.5  # a stroke this soon after the last may have had to wait for it
 SURE = 0.8
 # Log odds that a phrase gains.
-MENTION = 4.9  # for one distinctive word from under the mark
+MENTION = 4.0  # for one distinctive word from under the mark
 POINTING = 0.3  # for "this" or "here"
 # Weights, against 1 for a mark that takes the next phrase.
 SKIPPED = 0.6  # for each phrase passed over
 OFF_SCREEN = 0.1
 SHARED = 0.04
-BACKWARDS = 0.03
-UNSPOKEN = 0.008
+BACKWARDS = 0.06
+UNSPOKEN = 0.012
 TANGLED = 0.003  # two marks' phrases overlap in part
 
 
@@ -69,7 +69,7 @@ class Speech:
         self.starts, self.ends = np.array([c.start for c in clauses]), np.array([c.end for c in clauses])
         self.cuts = np.array([1.0, *(clause.closure for clause in clauses)])  # before each clause, and after the last
         self.phrases_before = np.cumsum(self.cuts)
-        self.stems = [{stem for word in c.words for stem in stems(word.text, language)} for c in clauses]
+        self.stems = [{stem for word in c.words for stem in spoken_stems(word, language)} for c in clauses]
         self.points = [any(bare(word.text).lower() in language.pointing for word in c.words) for c in clauses]
 
     def choices(self, mark: TakeMark, text: ScreenText, shown: Span, hurried: bool) -> Choices:
@@ -83,7 +83,12 @@ class Speech:
                 start, end = self.starts[first], self.ends[last]
                 evidence = MENTION * math.log2(1 + min(sum(hints[stem] for stem in said), 3.0))
                 evidence += POINTING * any(self.points[first : last + 1])
-                weight = whole * self.cuts[last + 1] * usual_length(end - start, whole * self.cuts[last + 1]) * timing(mark, start, end, hurried)
+                weight = (
+                    whole
+                    * self.cuts[last + 1]
+                    * usual_length(end - start, whole * self.cuts[last + 1])
+                    * timing(mark, start, end, hurried)
+                )
                 runs.append((first, last))
                 weights.append(
                     weight * math.exp(evidence) * (1 if start < shown.end and end > shown.start else OFF_SCREEN)

@@ -19,7 +19,7 @@ from annotations.narration.terms import find_terms, likely_terms
 from annotations.narration.transcribing import Transcriber
 from annotations.narration.values import Heard, Options, Reading, Span, Take, TakeScreen
 from annotations.narration.whisper import Whisper
-from annotations.narration.windows import FRAME, RATE, Window, find_speech, pack
+from annotations.narration.windows import FRAME, RATE, Window, find_speech, pack, with_short_pauses
 from optionos.errors import UserError
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 2
@@ -62,9 +62,9 @@ class Listener:
         if not all_read or not whisper:
             return heard
 
-        def terms(window: Window) -> list[str]:
+        def terms(window: Window, language: str) -> list[str]:
             span = Span(heard.until + window.speech[0].start, heard.until + window.speech[-1].end)
-            return likely_terms(take, readings, options.glossary, span)
+            return likely_terms(take, readings, options.glossary, span, language)
 
         transcriber = Transcriber(whisper, self.pool, WORKERS, audio, terms, options.language, heard.language)
         windows = pack(speech.result(), len(audio) / RATE, [screen.at - heard.until for screen in take.screens])
@@ -106,7 +106,8 @@ def read_new_audio(path: str | None, start: float, ended: bool) -> Samples:
 
 def detect_speech(audio: Samples) -> list[Span]:
     whole_frames = np.pad(audio, (0, FRAME - len(audio) % FRAME))
-    return find_speech(get_vad_model()(whole_frames).ravel()[: len(audio) // FRAME])
+    chances = get_vad_model()(whole_frames).ravel()[: len(audio) // FRAME]
+    return with_short_pauses(find_speech(chances), audio)
 
 
 def hold_back(windows: list[Window], seconds: float, live: bool) -> tuple[list[Window], Window | None]:

@@ -6,7 +6,6 @@ those nearest the marks are read first. That is several times quicker than treat
 
 import hashlib
 import math
-import re
 from importlib.metadata import distribution
 from pathlib import Path
 
@@ -16,6 +15,7 @@ import onnxruntime
 from numpy.typing import NDArray
 
 from annotations.narration.images import open_screen
+from annotations.narration.misreadings import MAYBE_CAPITAL_I, mended
 from annotations.narration.screen_text import focus, gap
 from annotations.narration.shapes import Shape
 from annotations.narration.text import UNSPACED
@@ -74,7 +74,7 @@ class ScreenReader:
                 for word, left, right in self.known[key]
             ]
             lines += split_at_gaps(line)
-        return ScreenText(reading_order(lines), complete)
+        return ScreenText(reading_order(mended(lines)), complete)
 
     def find_lines(self, pixels: Pixels) -> list[Area]:
         size = pixels.shape[0] * pixels.shape[1]
@@ -119,6 +119,10 @@ class ScreenReader:
                 after - before > 3.2 * half and chances[before:after, -1].max() > 0.05
             )
 
+        def first_letter(step: int) -> str:
+            letter = self.alphabet[best[step]]
+            return MAYBE_CAPITAL_I if letter == "i" and chances[step, self.alphabet.index("İ")] > 0.01 else letter
+
         words: list[list[int]] = [[]]
         for step in steps.tolist():
             if self.alphabet[best[step]].isspace():
@@ -131,22 +135,13 @@ class ScreenReader:
                 words[-1].append(step)
         return [
             (
-                without_false_zeros("".join(self.alphabet[best[step]] for step in word)),
+                first_letter(word[0]) + "".join(self.alphabet[best[step]] for step in word[1:]),
                 max((word[0] + 0.5 - half) / len(best), 0.0),
                 min((word[-1] + 0.5 + half) / len(best), 1.0),
             )
             for word in words
             if word
         ]
-
-
-def without_false_zeros(word: str) -> str:
-    """Coding fonts make O look like 0. A word's only digit, before letters that no hex number has, is an O."""
-    if re.search("[1-9]|0x", word) or not re.search("[g-zG-Z]", word):
-        return word
-    return re.sub(
-        "(?<=[A-Za-z])0+(?=[A-Za-z])|(?<![\\w.])0+(?=[A-Z]{2}|[a-z]{4})", lambda zeros: "O" * len(zeros[0]), word
-    )
 
 
 def joined(areas: list[Area]) -> list[Area]:

@@ -12,7 +12,7 @@ LONGEST_WORD = 2.6  # seconds to the next word, with the pauses cut out; more me
 FASTEST = 32  # letters a second
 LOOP = 12  # words
 STRETCH = 0.7  # seconds
-UNHEARD_PAUSE = 0.1  # the voice detector misses a pause this short
+UNHEARD_PAUSE = 0.05
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Passage:
         return fmean(word.confidence for word in self.words) if self.words else 0.0
 
     def is_suspect(self) -> bool:
-        return self.is_noise() or self.loops() or self.skips() or self.confidence() < 0.45
+        return self.is_noise() or self.loops() or self.skips() or self.is_list() or self.confidence() < 0.45
 
     def is_noise(self) -> bool:
         """A cough or a knock can pass for a voice, and Whisper then guesses a stock phrase."""
@@ -34,6 +34,10 @@ class Passage:
         if voiced < 1.5:
             return self.confidence() < 0.3 or self.silent > self.confidence() or self.is_too_fast()
         return self.silent > 0.6 and self.confidence() < 0.6
+
+    def is_list(self) -> bool:
+        """Whether Whisper copied the prompt's manner, with a comma after each word."""
+        return sum(word.text.endswith(",") for word in self.words) > 3 + 0.4 * len(self.words)
 
     def is_too_fast(self) -> bool:
         return sum(len(fold(word.text)) for word in self.words) > 4 + FASTEST * self.window.voiced()
@@ -71,5 +75,7 @@ class Passage:
             limit = stretch.end if closes else places[index + 1][1].start - UNHEARD_PAUSE
             end = max(span.end, min(limit, span.end + STRETCH), start + 0.02)
             start = max(round(origin + start, 2), words[-1].start if words else 0.0)
-            words.append(Word(word.text, start, max(round(origin + end, 2), start), confidence=round(word.confidence, 3)))
+            words.append(
+                Word(word.text, start, max(round(origin + end, 2), start), confidence=round(word.confidence, 3))
+            )
         return words

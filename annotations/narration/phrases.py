@@ -64,13 +64,13 @@ def closure(word: Word, following: Word, language: Language) -> float:
     """Whisper's punctuation, the pause and the next word each shift the log odds. None is reliable alone."""
     this_word, next_word = bare(word.text).lower(), bare(following.text).lower()
     joined = next_word in language.joiners
-    odds = math.log2(1 + min(max(following.start - word.end, 0), 2.0) / 0.2)
+    odds = 1.35 * math.log2(1 + min(max(following.start - word.end, 0), 2.0) / 0.2)
     if ends_sentence(word.text):
-        odds += -0.9 if joined else 1.4
+        odds += -0.9 if joined and next_word not in ("then", "so") else 1.2
     elif ends_clause(word.text):
         odds += -2.0 if joined else -2.3
     elif joined or (following.text.istitle() and next_word in language.function_words - {"i"}):
-        odds += -1.2  # its comma or full stop is missing
+        odds += -2.0  # its comma or full stop is missing
     else:
         odds += -3.7
     unfinished = this_word in language.joiners or not language.hesitations.isdisjoint((this_word, next_word))

@@ -66,6 +66,8 @@ def part_inside(word: ScreenWord, box: Rect) -> ScreenWord | None:
     if x > left - 2 * letter and x + width < right + 2 * letter:
         return word if is_inside(0, len(word.text)) else None
     spans = [piece.span() for piece in PIECES.finditer(word.text) if is_inside(*piece.span())]
+    if len(spans) > 1 and spans[0][0] and word.text[spans[0][0]] in "/.:=,":
+        del spans[0]
     if not spans:
         return None
     first, last = spans[0][0], spans[-1][1]

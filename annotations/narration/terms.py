@@ -49,7 +49,7 @@ def screens_during(screens: list[TakeScreen], span: Span) -> list[TakeScreen]:
     return screens[first - 1 : last]
 
 
-def likely_terms(take: Take, readings: dict[str, Reading], glossary: list[str], span: Span) -> list[str]:
+def likely_terms(take: Take, readings: dict[str, Reading], glossary: list[str], span: Span, language: str) -> list[str]:
     """What to prompt with, the likeliest first. Each needless term is one that Whisper may hear where it is not."""
     marks = [m for m in take.marks if span.start - MARK_REACH < m.start < span.end + 2 and m.screen in readings]
     marked = [term for mark in marks for term in marked_terms(mark.shape, readings[mark.screen])[:4]]
@@ -57,7 +57,11 @@ def likely_terms(take: Take, readings: dict[str, Reading], glossary: list[str], 
     shown = [term for screen in screens if screen.id in readings for term in readings[screen.id].terms]
     folded = set(map(fold, shown))
     own = sorted((term for term in glossary if len(term) <= 40), key=lambda term: fold(term) not in folded)
-    whole_paths = {term for term in marked + shown if len(term) > 16 and "." in term}
-    others = [term for term in shown if term not in marked and term not in whole_paths]
-    terms = [term for term in marked if term not in whole_paths] + own[:GLOSSARY_HINTS] + others[:UNMARKED_HINTS]
-    return list(dict.fromkeys(terms))
+    terms = dict.fromkeys(marked + [term for term in shown if term not in marked][:UNMARKED_HINTS])
+    sayable = [term for term in terms if len(term) <= 16 or "." not in term]
+    if language != "en":
+        # Most words of other languages count as rare, and a list of them makes Whisper write a list.
+        plain = [term.replace("İ", "i").lower() for term in sayable if not is_identifier(term) and not term.isupper()]
+        sayable = [*filter(is_identifier, sayable), *plain[:3]]
+    first = sum(term in marked for term in sayable)
+    return list(dict.fromkeys(sayable[:first] + own[:GLOSSARY_HINTS] + sayable[first:]))

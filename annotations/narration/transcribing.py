@@ -24,7 +24,7 @@ class Transcriber:
     pool: Executor
     workers: int
     audio: Samples
-    terms: Callable[[Window], list[str]]  # the likeliest first
+    terms: Callable[[Window, str], list[str]]  # for a window in a language, the likeliest first
     chosen: str | None  # the language that the user chose
     usual: str | None  # the language mostly spoken so far
 
@@ -94,7 +94,7 @@ class Transcriber:
 
     def prompts(self, windows: list[Window], languages: list[str]) -> list[list[int]]:
         """Each window's terms as text that came before it, the likeliest last, repeated to one common length."""
-        lists = [", ".join(reversed(self.terms(window))) for window in windows]
+        lists = [", ".join(reversed(self.terms(*pair))) for pair in zip(windows, languages, strict=True)]
         if not any(lists):
             return [[] for _ in windows]
         texts = [f"{terms}. {language_for(code).prompt}".strip() for terms, code in zip(lists, languages, strict=True)]

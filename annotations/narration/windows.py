@@ -1,6 +1,5 @@
 """Packs stretches of speech into the windows that Whisper hears, with the long pauses cut out."""
 
-import math
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -12,6 +11,7 @@ from annotations.narration.values import Span
 
 RATE = 16_000
 FRAME = 512  # samples to each of the voice detector's verdicts
+FINE_FRAME = 256
 STEP = FRAME / RATE
 MARGIN = 0.25  # seconds kept on each side of speech
 LONGEST = 26.0  # of Whisper's 30 seconds
@@ -20,7 +20,7 @@ LONGEST_STRETCH = 12.0
 
 def find_speech(chances: NDArray[np.float32]) -> list[Span]:
     """Stretches of speech, from the chance of a voice in each frame."""
-    edges = np.flatnonzero(np.diff(chances > 0.3, prepend=False, append=False)).reshape(-1, 2).tolist()
+    edges = runs_of(chances > 0.3).tolist()
     runs: list[list[int]] = []
     for first, last in edges:
         if runs and first - runs[-1][1] < 2:
@@ -28,6 +28,26 @@ def find_speech(chances: NDArray[np.float32]) -> list[Span]:
         elif chances[first:last].max() > 0.5:
             runs.append([first, last])
     return [span for first, last in runs if last - first >= 3 for span in cut_short(chances, first, last)]
+
+
+def with_short_pauses(speech: list[Span], audio: Samples) -> list[Span]:
+    """The detector sits through the pause at a comma. Loudness shows it. Margins bridge it, so no sound is lost."""
+    stretches = []
+    for span in speech:
+        sound = audio[round(span.start * RATE) : round(span.end * RATE)]
+        levels = sound[: len(sound) // FINE_FRAME * FINE_FRAME].reshape(-1, FINE_FRAME).std(axis=1)
+        quiet = levels < 0.1 * np.percentile(levels, 90)
+        start = span.start
+        for first, last in span.start + runs_of(quiet) * FINE_FRAME / RATE:
+            if 0.12 <= last - first < 2 * MARGIN and start + 0.3 < first and last < span.end - 0.3:
+                stretches.append(Span(start, float(first)))
+                start = float(last)
+        stretches.append(Span(start, span.end))
+    return stretches
+
+
+def runs_of(flags: NDArray[np.bool_]) -> NDArray[np.intp]:
+    return np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2)
 
 
 def cut_short(chances: NDArray[np.float32], first: int, last: int) -> list[Span]:
