@@ -68,6 +68,7 @@ class Speech:
         self.language = language
         self.starts, self.ends = np.array([c.start for c in clauses]), np.array([c.end for c in clauses])
         self.cuts = np.array([1.0, *(clause.closure for clause in clauses)])  # before each clause, and after the last
+        self.spoken_before = np.cumsum([0.0, *(clause.seconds() for clause in clauses)])
         self.phrases_before = np.cumsum(self.cuts)
         self.stems = [{stem for word in c.words for stem in spoken_stems(word, language)} for c in clauses]
         self.points = [any(bare(word.text).lower() in language.pointing for word in c.words) for c in clauses]
@@ -75,6 +76,8 @@ class Speech:
     def choices(self, mark: TakeMark, text: ScreenText, shown: Span, hurried: bool) -> Choices:
         low, high = bisect_left(self.ends, mark.start - REACH), bisect_right(self.starts, mark.start + REACH)
         hints = clues(mark.shape, text, self.language)
+        if not shown.start - 1 <= mark.start < shown.end:
+            shown = Span(0, math.inf)  # the speaker stepped back to this screen
         runs, weights = [], []
         for first in range(low, high):
             whole, said = self.cuts[first], set()
@@ -86,7 +89,9 @@ class Speech:
                 weight = (
                     whole
                     * self.cuts[last + 1]
-                    * usual_length(end - start, whole * self.cuts[last + 1])
+                    * usual_length(
+                        self.spoken_before[last + 1] - self.spoken_before[first], whole * self.cuts[last + 1]
+                    )
                     * timing(mark, start, end, hurried)
                 )
                 runs.append((first, last))
@@ -95,15 +100,16 @@ class Speech:
                 )
                 whole *= 1 - self.cuts[last + 1]
         first_clauses, last_clauses = np.array(runs, np.int64).reshape(-1, 2).T
-        silence = self.silence_around((mark.start + mark.end) / 2)
-        unspoken = UNSPOKEN * (1 + 6 * min(silence, 3) ** 2)
+        # Text that nobody names, marked in a silence, may well have been left unexplained.
+        unspoken = UNSPOKEN * (1 + min(self.silence_around((mark.start + mark.end) / 2), 3) * bool(hints))
         return Choices(first_clauses, last_clauses, np.array([*weights, unspoken]))
 
     def silence_around(self, time: float) -> float:
+        """The length of the pause between two phrases in which a moment lies, or 0."""
         following = bisect_right(self.starts, time)
-        since = self.ends[following - 1] if following else time - 0.5
-        until = self.starts[following] if following < len(self.starts) else time + 0.5
-        return float(until - since) if since < time else 0.0
+        if not 0 < following < len(self.starts) or time < self.ends[following - 1]:
+            return 0.0
+        return float((self.starts[following] - self.ends[following - 1]) * self.cuts[following])
 
     def steps(self, before: Choices, after: Choices) -> NDArray[np.float64]:
         """The weight of each of a mark's choices, given each of the previous mark's."""
@@ -141,7 +147,7 @@ class Speech:
 
 def usual_length(seconds: float, wholeness: float) -> float:
     """A phrase about a mark is seldom over seven seconds long, or under two, above all if it is a fragment."""
-    return math.pow(min(max(seconds, 0.1) / 2.1, 1.0), 2.3 - wholeness) * math.exp(-max(seconds - 7, 0) / 3)
+    return math.pow(min(max(seconds, 0.1) / 2.1, 1.0), 2.3 - 1.7 * wholeness) * math.exp(-max(seconds - 7, 0) / 3)
 
 
 def timing(mark: TakeMark, start: float, end: float, hurried: bool) -> float:
@@ -150,5 +156,5 @@ def timing(mark: TakeMark, start: float, end: float, hurried: bool) -> float:
         late = mark.start - end
         return 0.13 * math.exp(-((late / 1.2) ** 2)) + (0.06 if hurried else 0.03) * math.exp(-late / 2.5)
     if mark.start >= start - 0.3:
-        return 0.5 / max(end - start + 0.3, 2.0)
+        return 0.5 / min(max(end - start + 0.3, 2.0), 6.0)
     return 0.28 * math.exp(-max(start - mark.end, 0) / 1.2)

@@ -24,20 +24,26 @@ EMPTY_LINKS = r"and|so(?! far| that| much| many)"
 
 
 def draft_figure(
-    words: list[Word], labels: list[Label], text: ScreenText, language: str | None, guide_title: str = ""
+    words: list[Word],
+    labels: list[Label],
+    text: ScreenText,
+    language: str | None,
+    guide_title: str = "",
+    own_title: bool = False,
 ) -> FigureDraft:
-    """The texts around one screen. A sentence that becomes a title or the takeaway leaves the card's text."""
+    """The texts around one screen. A sentence that becomes a title or the takeaway leaves the card's text,
+    unless the author has given the card a title of their own."""
     rules, names, heading = language_for(language), command_names(words), screen_heading(text)
     sentences = tidy_sentences(words, rules)
     marked = [label.screen_text for label in sorted(labels, key=lambda label: label.number) if label.screen_text]
-    if len(sentences) > 1 and is_title(sentences[0], guide_title, rules):
+    if len(sentences) > 1 and not own_title and is_title(sentences[0], guide_title, rules):
         del sentences[0]
     takeaway = title = ""
     if len(sentences) > 1 and is_conclusion(sentences[-1], rules):
         takeaway = as_sentence(without_lead(sentences.pop(), EMPTY_LINKS), language, names)
-    if sentences:
+    if sentences and not own_title:
         title, whole = introduced_topic(sentences[0], rules)
-        if not title and len(sentences) > 1 and key(sentences[1][0]) not in rules.joiners:
+        if not title and len(sentences) > 1 and key(sentences[1][0]) not in rules.joiners - {"and", "so"}:
             title, whole = short_statement(sentences[0], rules), True
         if title and whole and len(sentences) > 1:
             del sentences[0]
@@ -98,8 +104,8 @@ def is_title(sentence: list[Word], title: str, rules: Language) -> bool:
 def subject(sentences: list[list[Word]], marked: list[str]) -> str:
     """The marked text that the speaker names most, for want of a better title."""
     said = fold(" ".join(map(spoken, sentences)))
-    names = [name for name in marked if len(name) <= 40 and len(fold(name)) > 3]
-    return max(names, key=lambda name: (said.count(fold(name)), name[0].isupper()), default="")
+    names = [name for name in marked if len(name) <= 40 and len(fold(name)) > 3 and fold(name) in said]
+    return max(names, key=lambda name: said.count(fold(name)), default="")
 
 
 def introduced_topic(sentence: list[Word], rules: Language) -> tuple[str, bool]:

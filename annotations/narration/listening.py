@@ -5,6 +5,7 @@ import os
 from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 from faster_whisper.vad import get_vad_model
@@ -14,12 +15,14 @@ from annotations.narration.audio import Samples, read_audio, stated_seconds
 from annotations.narration.model_names import model_name
 from annotations.narration.models import Report, model_folder
 from annotations.narration.ocr import ScreenReader
+from annotations.narration.passages import Passage
 from annotations.narration.shapes import Shape
 from annotations.narration.terms import find_terms, likely_terms
+from annotations.narration.text import ends_clause, ends_sentence
 from annotations.narration.transcribing import Transcriber
-from annotations.narration.values import Heard, Options, Reading, Span, Take, TakeScreen
+from annotations.narration.values import Heard, Options, Reading, Span, Take, TakeScreen, Word
 from annotations.narration.whisper import Whisper
-from annotations.narration.windows import FRAME, RATE, Window, find_speech, pack, with_short_pauses
+from annotations.narration.windows import FRAME, RATE, Window, find_speech, hold_back, pack, with_short_pauses
 from optionos.errors import UserError
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 2
@@ -31,7 +34,7 @@ STEP_SECONDS = 180.0  # of audio
 STEP_SCREENS = 8
 READING_EFFORT = 350.0  # line heights of text on a screen, beyond what is marked
 SETTLE_AFTER = 11.0  # seconds of live speech that give enough context to hear it for good
-SETTLE_PAUSE = 2.0
+SETTLE_PAUSE = 20.0  # people stop for this long inside a sentence
 
 
 class Listener:
@@ -69,10 +72,13 @@ class Listener:
         transcriber = Transcriber(whisper, self.pool, WORKERS, audio, terms, options.language, heard.language)
         windows = pack(speech.result(), len(audio) / RATE, [screen.at - heard.until for screen in take.screens])
         if ended and not more:
-            return advance(heard, transcriber, windows, None, len(audio) / RATE)
-        windows, unfinished = hold_back(windows, len(audio) / RATE, live=not more)
-        until = unfinished.cuts()[0].start if unfinished else quiet_until(windows, len(audio) / RATE)
-        return advance(heard, transcriber, windows, None if more else unfinished, until)
+            return advance(heard, transcriber, windows, len(audio) / RATE)
+        going_on = bool(windows) and len(audio) / RATE - windows[-1].speech[-1].end < SETTLE_PAUSE
+        if not going_on:
+            return advance(heard, transcriber, windows, max(len(audio) / RATE - 0.5, 0.0))  # a word may be starting
+        windows, unfinished = hold_back(windows, STEP_SECONDS / 2)
+        advanced = advance(heard, transcriber, windows, unfinished.cuts()[0].start)
+        return advanced if more else follow(advanced, heard.words, transcriber, unfinished, heard.until)
 
     def read_screens(
         self, take: Take, heard: Heard, before: float, whisper: Whisper | None
@@ -110,51 +116,47 @@ def detect_speech(audio: Samples) -> list[Span]:
     return with_short_pauses(find_speech(chances), audio)
 
 
-def hold_back(windows: list[Window], seconds: float, live: bool) -> tuple[list[Window], Window | None]:
-    """The windows that can be heard for good, and the speech at the end that may still go on."""
-    if not windows:
-        return [], None
-    *settled, last = windows
-    quiet = seconds - last.speech[-1].end
-    if quiet > SETTLE_PAUSE * (1 if last.seconds() > SETTLE_AFTER / 2 else 4):
-        return windows, None
-    if live and last.seconds() > SETTLE_AFTER:
-        if quiet > 0.5:
-            return windows, None
-        if len(last.speech) > 1:
-            index = last.widest_pause(near=0.9)
-            if last.speech[index].start - last.speech[index - 1].end > 0.3 or last.seconds() > 1.5 * SETTLE_AFTER:
-                early, last = last.split(index)
-                settled.append(early)
-    return settled, last
+def advance(heard: Heard, transcriber: Transcriber, windows: list[Window], until: float) -> Heard:
+    """Hears `windows` for good, and drops the captions. Their times, and `until`, count from `heard.until`."""
+    return settle(heard, transcriber, transcriber.transcribe(windows), heard.until, heard.until + until)
 
 
-def quiet_until(windows: list[Window], seconds: float) -> float:
-    """The last half second may hold the start of a word."""
-    return max(seconds - 0.5, windows[-1].cuts()[-1].end if windows else 0.0)
-
-
-def advance(heard: Heard, transcriber: Transcriber, windows: list[Window], live: Window | None, until: float) -> Heard:
-    """Hears `windows` for good, and captions what is new in `live`. Their times count from `heard.until`."""
-    origin = heard.until
-    until, captioned = round(origin + until, 3), max(heard.captioned, origin + until)
-    words = [word for word in heard.words if word.start < origin]
-    spoken = Counter(heard.spoken)
-    for passage in transcriber.transcribe(windows):
+def settle(heard: Heard, transcriber: Transcriber, passages: list[Passage], origin: float, until: float) -> Heard:
+    words, spoken = [word for word in heard.words if word.start < heard.until], Counter(heard.spoken)
+    for passage in passages:
         words += passage.placed(origin)
         spoken[passage.language] += len(passage.words)
-    transcriber.usual = max(+spoken, key=lambda code: spoken[code], default=None)
-    if live:
-        words += [word for word in heard.words if until <= word.start < captioned]
-        speech = [
-            Span(max(s.start, captioned - origin), s.end) for s in live.speech if origin + s.end > captioned + 0.2
-        ]
-        if speech:
-            fresh = Window(speech, captioned - origin, live.end)
-            words += [word for passage in transcriber.caption(fresh) for word in passage.placed(origin)]
-            if fresh.end - speech[-1].end > 0.4:
-                captioned = origin + fresh.cuts()[-1].end
-            elif len(speech) > 1 and fresh.seconds() > 4:
-                captioned = origin + fresh.cuts()[-1].start
-    language = transcriber.chosen or transcriber.usual
-    return replace(heard, words=words, language=language, spoken=dict(spoken), until=until, captioned=captioned)
+    language = transcriber.chosen or max(+spoken, key=lambda code: spoken[code], default=None)
+    until = round(until, 3)
+    return replace(
+        heard, words=words, language=language, spoken=dict(spoken), until=until, captioned=max(heard.captioned, until)
+    )
+
+
+def follow(heard: Heard, earlier: list[Word], transcriber: Transcriber, live: Window, origin: float) -> Heard:
+    """Keeps up with speech that is still going on. Once there is enough of it, its whole sentences are settled."""
+    still = live.end - live.speech[-1].end > 0.4
+    caption_from = origin + (live.cuts()[-1].end if still else live.cuts()[-1].start)
+    if live.seconds() > SETTLE_AFTER and origin + live.speech[-1].end > heard.captioned + 0.2:
+        passages = transcriber.transcribe([live])
+        until = last_break([word for passage in passages for word in passage.placed(origin)]) or heard.until
+        return replace(settle(heard, transcriber, passages, origin, until), captioned=max(caption_from, until))
+    words = heard.words + [word for word in earlier if heard.until <= word.start < heard.captioned]
+    since = heard.captioned - origin
+    speech = [Span(max(span.start, since), span.end) for span in live.speech if span.end > since + 0.2]
+    if not speech:
+        return replace(heard, words=words)
+    fresh = Window(speech, since, live.end)
+    words += [word for passage in transcriber.caption(fresh) for word in passage.placed(origin)]
+    moves_on = still or fresh.seconds() > 4
+    return replace(heard, words=words, captioned=max(caption_from, heard.captioned) if moves_on else heard.captioned)
+
+
+def last_break(words: list[Word]) -> float | None:
+    """A moment in a late pause, between sentences if possible. The very end is no such place: more may follow."""
+    breaks = [
+        (ends_sentence(word.text), ends_clause(word.text), (word.end + following.start) / 2)
+        for word, following in pairwise(words[len(words) // 4 :])
+        if following.start - word.end > 0.12
+    ]
+    return max(breaks)[2] if breaks else None

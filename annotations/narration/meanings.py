@@ -34,7 +34,8 @@ def content(words: list[Word], rules: Language) -> set[str]:
 
 
 def only_reads_out(words: list[Word], shown: set[str], rules: Language) -> bool:
-    adds = any(is_negation(word, rules) for word in words) or content(words, rules) - shown
+    said = content(words, rules)
+    adds = any(is_negation(word, rules) for word in words) or said - shown or (not said and len(words) > 3)
     return not bare_end(spoken(words)) or bool(shown and not adds)
 
 

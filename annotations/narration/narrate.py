@@ -43,7 +43,9 @@ def conclude(take: Take, heard: Heard, options: Options) -> Narration:
     texts = {name: heard.readings[name].text if name in heard.readings else ScreenText([], False) for name in shown}
     marks = [mark for mark in take.marks if mark.screen in shown]
     ties = tie_marks(marks, clauses, texts, shown, language)
-    spans = share_speech(clauses, screens, marks, ties, language)
+    # A mark made on stepping back to a screen has no say in where that screen's speech ends.
+    in_turn = [(mark, tie) for mark, tie in zip(marks, ties, strict=True) if mark.start < shown[mark.screen].end]
+    spans = share_speech(clauses, screens, in_turn, language)
     narrated = [NarratedScreen(screen.id, texts[screen.id], spans[screen.id]) for screen in take.screens]
     return Narration(heard.language, heard.seconds, words, ties, narrated)
 
@@ -62,12 +64,12 @@ def on_audio_clock(take: Take, audio_seconds: float) -> Take:
 
 
 def share_speech(
-    clauses: list[Clause], screens: list[TakeScreen], marks: list[TakeMark], ties: list[Tie], language: Language
+    clauses: list[Clause], screens: list[TakeScreen], ties: list[tuple[TakeMark, Tie]], language: Language
 ) -> dict[str, Span | None]:
     """Each screen's speech: cut near the change of screen, between phrases, and not through its marks' phrases."""
     spans: defaultdict[str, list[Span]] = defaultdict(list)
     first_stroke: dict[str, float] = {}
-    for mark, tie in zip(marks, ties, strict=True):
+    for mark, tie in ties:
         spans[mark.screen] += [tie.speech] if tie.speech else []
         first_stroke[mark.screen] = min(mark.start, first_stroke.get(mark.screen, math.inf))
     starts, ends = [*(c.start for c in clauses), math.inf], [-math.inf, *(c.end for c in clauses)]

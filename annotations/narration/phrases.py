@@ -10,7 +10,7 @@ from annotations.narration.text import bare, ends_clause, ends_sentence
 from annotations.narration.values import Word
 from annotations.narration.word_lists import Language
 
-LONGEST_CLAUSE = 8.0  # seconds
+LONGEST_CLAUSE = 30  # words
 
 
 @dataclass(frozen=True)
@@ -26,13 +26,17 @@ class Clause:
     def end(self) -> float:
         return self.words[-1].end
 
+    def seconds(self) -> float:
+        """Its length without the long pauses of someone who stops to point."""
+        return self.end - self.start - sum(max(b.start - a.end - 0.5, 0) for a, b in pairwise(self.words))
+
 
 def split_clauses(words: list[Word], language: Language) -> list[Clause]:
     clauses: list[Clause] = []
     first = 0
     for index, word in enumerate(words):
         chance = closure(word, words[index + 1], language) if index + 1 < len(words) else 1.0
-        if word.end - words[first].start > LONGEST_CLAUSE:
+        if index - first >= LONGEST_CLAUSE:
             chance = max(chance, 0.3)
         if chance >= 0.04:
             clauses.append(Clause(words[first : index + 1], chance))
@@ -72,7 +76,9 @@ def closure(word: Word, following: Word, language: Language) -> float:
     elif joined or (following.text.istitle() and next_word in language.function_words - {"i"}):
         odds += -2.0  # its comma or full stop is missing
     else:
-        odds += -3.7
+        odds = min(odds - 3.7, -0.5) - 2 * (
+            this_word in language.function_words - language.subjects - language.pointing
+        )
     unfinished = this_word in language.joiners or not language.hesitations.isdisjoint((this_word, next_word))
     if unfinished and not ends_sentence(word.text):
         odds -= 3

@@ -55,20 +55,15 @@ def ending(word: Word) -> str:
 
 def cut(words: list[Word], first: int, last: int, language: Language) -> list[Word]:
     """`words` without words[first:last], and without the commas that only set those off."""
-    kept = words[:first]
+    kept, rest = words[:first], words[last:]
     if kept and not ends_sentence(kept[-1].text):
+        runs_on = key(kept[-1]) in language.function_words - {"it", "here", "there", "not", "no", "one"}
+        starts_anew = bool(rest) and key(rest[0]) in language.subjects - {"the", "this", "that"}
         if ends_sentence(words[last - 1].text):
             kept[-1] = retext(kept[-1], kept[-1].text.rstrip(",;:") + ending(words[last - 1]))
-        elif key(kept[-1]) in (language.function_words | language.joiners) - {
-            "it",
-            "here",
-            "there",
-            "not",
-            "no",
-            "one",
-        }:
+        elif key(kept[-1]) in language.joiners or (runs_on and not starts_anew):
             kept[-1] = retext(kept[-1], kept[-1].text.rstrip(","))
-    return kept + words[last:]
+    return kept + rest
 
 
 def without_hesitations(words: list[Word], language: Language) -> list[Word]:

@@ -88,13 +88,13 @@ class Window:
         middle = (self.speech[index - 1].end + self.speech[index].start) / 2
         return Window(self.speech[:index], self.start, middle), Window(self.speech[index:], middle, self.end)
 
-    def widest_pause(self, near: float = 0.5) -> int:
-        """Where best to split: at a long pause, about the given share of the way through."""
+    def widest_pause(self) -> int:
+        """Where best to split: at a long pause, near the middle."""
         start, length = self.speech[0].start, self.speech[-1].end - self.speech[0].start
 
         def merit(index: int) -> float:
             before, after = self.speech[index - 1 : index + 1]
-            return min(after.start - before.end, 0.8) - abs((after.start - start) / length - near)
+            return min(after.start - before.end, 0.8) - abs((after.start - start) / length - 0.5)
 
         return max(range(1, len(self.speech)), key=merit)
 
@@ -135,3 +135,12 @@ def pack(speech: list[Span], seconds: float, changes: list[float]) -> list[Windo
         windows.append(Window(speech[first:last], limits[first], limits[last]))
         last = first
     return windows[::-1]
+
+
+def hold_back(windows: list[Window], longest: float) -> tuple[list[Window], Window]:
+    """The windows to hear now, and the last one, which may go on. Sparse speech must not hold a step up for ever."""
+    *ready, last = windows
+    if last.end - last.speech[0].start > longest and len(last.speech) > 1:
+        early, last = last.split(len(last.speech) - 1)
+        ready.append(early)
+    return ready, last

@@ -56,9 +56,9 @@ ENGLISH = Language(
     lead_ins=r"(?:and|but|so|then|now|also|next|finally|first|because|which(?= is)|please)\b(?! of| that| far),?"
     r"|(?:as )?(?:you|we) (?:can |will |'ll )?(?:see|notice)\b(?: here)?"
     r"(?: that\b(?= (?:the|it|we|there|both|all|each|they|you|this|our|my|no|every)\b))?,?"
-    r"|(?:(?:right|down|up|over) )?here\b(?! is|'s),?|(?:if you )?(?:look at|notice|see) (?:this|that|here),"
+    r"|(?:(?:right|down|up|over) )?here\b(?! is|'s| are),?|(?:if you )?(?:look at|notice|see) (?:this|that|here),"
     r"|(?:down|up|over) (?:in|at|on) the (?:corner|top|bottom|left|right)\b(?! of),?"
-    r"|(?:(?:this|that|here|it|which)(?: one| here)?(?: is|'s)|these are|is|we have|we've got)"
+    r"|(?:(?:this|that|here|it|which)(?: one| here)?(?: is|'s)|(?:these|here) are|is|we have|we've got)"
     r"(?= (?:the|a|an|our|my|your|where|what|how|why) )",
     introductions=r"(?:today |now )?(?:let me|let's|i'll|i will|i want to|i'd like to|i'm going to|i am going to|"
     r"we're going to|we'll|i wanted to)(?: quickly| just)? (?:walk (?:you )?through|show you|go (?:through|over)|"
@@ -86,7 +86,7 @@ TURKISH = Language(
     repairs=r"pardon|yok pardon|daha doğrusu",
     lead_ins=r"(?:ve|ama|sonra|şimdi)\b,?|(?:burada|şurada)(?: da)?\b,?|gördüğünüz gibi,?",
     conclusions=r"^(?:bu yüzden|sonuç olarak|kısacası|böylece|artık)\b|\b(?:mutlaka|asla|unutmayın)\b",
-    prompt="Ekranda bunlar var. Şimdi hepsine sırayla bakalım.",
+    prompt="Ekranda bunlar var.",
     screenshot="Ekran görüntüsü: {}",
     untitled_screenshot="Ekran görüntüsü",
     marked="İşaretlenenler: {}",

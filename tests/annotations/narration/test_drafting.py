@@ -126,3 +126,8 @@ def test_a_draft_adds_no_word_and_loses_no_negation(talk):
     card = set(parts(f"{draft.card_title} {draft.card_text} {draft.takeaway}"))
     assert card | set(parts(draft.meanings[0])) <= {*parts(talk), "page"}
     assert {"not", "never"} & set(parts(talk)) <= card
+
+
+def test_a_card_with_the_authors_own_title_keeps_its_first_sentence():
+    talk = "This is the slow page. Each row fetches its customer."
+    assert draft_figure(speech(talk), [], SHOWN, "en", "The slow page", own_title=True).card_text == talk

@@ -126,7 +126,8 @@ def test_turkish_keeps_its_letters_and_its_english_terms(engine, readings, tmp_p
     take = Take(str(file), [screen], [msgspec.structs.replace(mark, start=4, end=5)])
     heard = said(conclude(take, finish(engine, take, Heard(readings=readings), language="tr"), Options()).words)
     assert "select_related" in heard
-    assert "değiştirmek için" in heard
+    assert "şifre" in heard.lower()
+    assert "sorgu için" in heard
 
 
 def test_an_unknown_language_is_refused(engine):

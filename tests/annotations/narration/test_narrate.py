@@ -107,3 +107,21 @@ def test_every_word_belongs_to_exactly_one_screen(talk, strokes, changes):
     narration = narrated(" ".join(talk), strokes, changes)
     assert " ".join(filter(None, phrases(narration, narration.screens))) == said(narration.words)
     assert len(narration.marks) == len(strokes)
+
+
+def test_a_mark_drawn_in_a_long_pause_within_a_sentence_takes_the_sentence():
+    talk = "Another boy +2.5 with a hoodie is +2.5 standing on +3 the right side."
+    assert phrases(narrated(talk, [("Unrelated", 1.5)])) == ["Another boy with a hoodie is standing on the right side."]
+
+
+def test_a_mark_drawn_in_silence_takes_what_is_said_next():
+    talk = "That was the first part of it. +5 Nobody ever looks at that little icon."
+    assert phrases(narrated(talk, [("Unrelated", 5.8)])) == ["Nobody ever looks at that little icon."]
+
+
+def test_a_mark_made_on_stepping_back_to_a_screen_takes_the_words_spoken_then():
+    late = TakeMark("m", "s0", box_around("Unrelated", *LINES), 5.6, 6.2)
+    take = Take("audio", [TakeScreen("s0", "", 0), TakeScreen("s1", "", 4.8)], [late])
+    narration = conclude(take, Heard(speech(TALK), "en"), Options())
+    assert phrases(narration) == [SEATS]
+    assert phrases(narration, narration.screens) == [BILLING, f"{SEATS} {RECEIPTS}"]

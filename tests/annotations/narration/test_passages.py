@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from annotations.narration.passages import Passage
 from annotations.narration.values import Span, Word
-from annotations.narration.windows import LONGEST, STEP, Window, find_speech, pack
+from annotations.narration.windows import LONGEST, STEP, Window, find_speech, hold_back, pack
 from tests.annotations.narration.builders import said, speech
 
 
@@ -21,6 +21,12 @@ def test_windows_hold_all_the_speech_once_and_fit_whisper(runs):
     windows = pack(speech, len(chances) * STEP, [20.0])
     assert [span for window in windows for span in window.speech] == speech
     assert all(window.seconds() <= LONGEST for window in windows)
+
+
+def test_sparse_speech_is_not_held_back_whole():
+    sparse = [Span(start, start + 1) for start in range(0, 180, 16)]
+    [ready], last = hold_back(pack(sparse, 180, []), 90)
+    assert (ready.speech, last.speech) == (sparse[:-1], sparse[-1:])
 
 
 def test_words_get_their_times_back_after_a_pause_is_cut_out():
