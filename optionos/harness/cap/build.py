@@ -3,6 +3,7 @@
 import shlex
 from array import array
 from collections.abc import Sequence
+from itertools import chain, islice
 from pathlib import Path
 
 from msgspec import Struct
@@ -12,6 +13,7 @@ from optionos.harness.cap import CLOSING, DEFAULT_BUDGET, OPENING, SMALLEST_BUDG
 from optionos.harness.cap.fit import SHORTEST_PASTE, Listing, Placed, fit, share
 from optionos.harness.cap.gather import LAST_ANSWER, PROPOSAL, QUESTION, Gathered
 from optionos.harness.cap.passages import Passage, counted, one_line
+from optionos.harness.transcripts.lines import read_lines
 from optionos.harness.transcripts.reader import Transcript
 from optionos.harness.transcripts.reading import NotWrittenYet, open_transcript
 from optionos.harness.transcripts.state import State
@@ -24,16 +26,25 @@ class Cap(Struct):
     squeezed_out: Sequence[int] = ()  # lines of passages that only the budget kept out
     listings: dict[str, list[str]] = {}
     transcript: Transcript | None = None
+    until: int | None = None
 
 
 def build_cap(
-    path: Path, budget: int = DEFAULT_BUDGET, *, program: str | None = "optionos", missing_ok: bool = False
+    path: Path,
+    budget: int = DEFAULT_BUDGET,
+    *,
+    program: str | None = "optionos",
+    missing_ok: bool = False,
+    until: int | None = None,
 ) -> Cap:
-    """`program` is how the reader's shell runs optionos. Without it, the cap does not say where the transcript lies."""
+    """`program` is how the reader's shell runs optionos. Without it, the cap does not say where the transcript lies.
+
+    With `until`, it is the cap of the transcript as it stood when that line was its last.
+    """
     if budget < SMALLEST_BUDGET:
         raise UserError(f"A budget of {budget:,} characters leaves no room. Give at least {SMALLEST_BUDGET:,}.")
     try:
-        transcript = open_transcript(path, everything=False)
+        transcript = open_until(path, until, everything=False)
     except NotWrittenYet:
         if missing_ok:
             return Cap("", State())
@@ -43,8 +54,17 @@ def build_cap(
     live = [passage for passage in gathered.said.passages if transcript.is_live(passage.line)]
     if gathered.said.spilled and len(fit(live, budget, min(SHORTEST_PASTE, budget // 8))) == len(live):
         # A long abandoned branch pushed out messages that there is room for.
-        gathered = Gathered(open_transcript(path, everything=False), budget, transcript.is_live)
-    return _assemble(gathered, budget, command)
+        gathered = Gathered(open_until(path, until, everything=False), budget, transcript.is_live)
+    cap = _assemble(gathered, budget, command)
+    cap.until = until
+    return cap
+
+
+def open_until(path: Path, until: int | None, *, everything: bool) -> Transcript:
+    transcript = open_transcript(path, everything=everything)
+    if until is not None:
+        transcript.source = islice(transcript.source or chain(transcript.lines_before(), read_lines(path)), until)
+    return transcript
 
 
 def _assemble(gathered: Gathered, budget: int, command: str) -> Cap:

@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from optionos.errors import UserError
-from optionos.harness.cap.build import Cap, build_cap
+from optionos.harness.cap.build import Cap, build_cap, open_until
 from optionos.harness.cap.failures import report
 from optionos.harness.transcripts import events as ev
 from optionos.harness.transcripts.reader import Transcript
@@ -43,10 +43,14 @@ class Shown(Struct):
 
 
 def explain(path: Path, cap: Cap) -> Iterator[Verdict]:
+    return (verdict for _, verdict in explained_events(path, cap))
+
+
+def explained_events(path: Path, cap: Cap) -> Iterator[tuple[ev.Event, Verdict]]:
     assert cap.transcript
     placed = {(item.passage.line, item.passage.speaker): item for item in cap.placed}
     squeezed_out = set(cap.squeezed_out)
-    for event in open_transcript(path).events():
+    for event in open_until(path, cap.until, everything=True).events():
         speaker = _SPEAKERS.get(type(event), "")
         if item := placed.get((event.line, speaker)):
             reason = item.passage.reason or _KEPT.get(speaker) or item.passage.note
@@ -59,7 +63,7 @@ def explain(path: Path, cap: Cap) -> Iterator[Verdict]:
             outcome, reason = ("kept", "listed at the end") if name in cap.text else ("cut", "no room in the budget")
         else:
             outcome, reason = "dropped", _why_dropped(event, cap.transcript)
-        yield Verdict(event.line, _kind(event), outcome, reason, " ".join(_text(event)[:200].split())[:60])
+        yield event, Verdict(event.line, _kind(event), outcome, reason, " ".join(_text(event)[:200].split())[:60])
 
 
 def show(path: Path, ref: str) -> Iterator[Shown]:

@@ -31,9 +31,9 @@ from optionos.runs.insight.items import (
     Window,
 )
 from optionos.runs.insight.reads import files_read
+from optionos.runs.text import one_line
 
 AnyItem = TypeVar("AnyItem", bound=Item)
-EXCERPT = 200
 _FROM_HARNESS = (INTRODUCTION, HANDED_OVER, OWN_RULES, motor.INSTRUCTION, "Rules for this step:\n")
 
 
@@ -50,11 +50,6 @@ def with_refs(events: Iterable[ev.Event]) -> Iterator[tuple[str, ev.Event]]:
     for event in events:
         line, further = event.line, further + 1 if event.line == line else 0
         yield f"{line}.{further}" if further else str(line), event
-
-
-def excerpt(text: str) -> str:
-    words = " ".join(text[: 4 * EXCERPT].split())
-    return words if len(words) <= EXCERPT else words[: EXCERPT - 1] + "…"
 
 
 def window_finder(course: Course) -> Callable[[Item], int]:
@@ -96,7 +91,7 @@ class Follower:
         elif type(event) is ev.Agent:
             self._moved = True
         elif type(event) is ev.Human or type(event) is ev.Parent:
-            course.messages.append(Note(ref, time, excerpt(event.text)))
+            course.messages.append(Note(ref, time, one_line(event.text)))
         elif type(event) is ev.Injected:
             self._injected(ref, event)
         elif type(event) is ev.Compaction:
@@ -108,13 +103,13 @@ class Follower:
             status = "done" if event.status == "complete" else event.status
             course.goals.append(GoalChange(ref, time, event.objective, status, "client"))
         elif type(event) is ev.TurnEnd and event.error:
-            course.errors.append(Note(ref, time, excerpt(event.error)))
+            course.errors.append(Note(ref, time, one_line(event.error)))
 
     def _result(self, ref: str, result: ev.ToolResult) -> None:
         call = result.call
         self.course.scripts += call.name == "exec" and not self._script_shown
         if result.status == "failed":
-            self.course.errors.append(Note(ref, result.time, excerpt("".join(report(result)))))
+            self.course.errors.append(Note(ref, result.time, one_line("".join(report(result)))))
         elif result.status == "ok" and (paths := files_read(call, self.transcript.session.cwd)):
             share = len(result.text) // len(paths)
             self._reads += [Read(ref, result.time, path, share) for path in paths]
@@ -131,7 +126,7 @@ class Follower:
         if "anchor" in nouns or "step" in nouns:
             self._open(output, "command" if "anchor" in nouns else "step")
         if any(words[1:2] in (["list"], ["route"]) for words in commands):
-            self._list(output.text)
+            self._list(output.text, output.line)
 
     def _injected(self, ref: str, event: ev.Injected) -> None:
         note = Note(ref, event.time, event.text)
@@ -143,7 +138,7 @@ class Follower:
             self._goals(note, "restart", [])
             self._steppers(note, "restart")
         elif "optionos anchor get" in event.text:  # AGENTS.md
-            self._list(event.text)
+            self._list(event.text, event.line)
 
     def _goals(self, note: Note, source: Literal["command", "restart", "injection"], given: list[str]) -> None:
         goals = self.course.goals
@@ -160,8 +155,10 @@ class Follower:
             place = self._rules.setdefault(rule, len(self._rules))
             self.course.openings.append(Opening(note.ref, note.time, rule.key, way, place))
 
-    def _list(self, text: str) -> None:
-        self._listed |= {rule.key: rule for rule in printed.listed_in(text)}
+    def _list(self, text: str, line: int) -> None:
+        first = self.course.first_listed
+        for rule in printed.listed_in(text):
+            self._listed[rule.key], first[rule.key] = rule, min(line, first.get(rule.key, line))
 
     def finish(self) -> Course:
         course, live = self.course, self._live
@@ -207,6 +204,7 @@ class Follower:
                 compactions[window - 1].injected.append(note)
         for window, notes in parts.items():
             text = compactions[window - 1].continuation = printed.joined_parts([note.text for note in notes])
+            compactions[window - 1].parts = [note.ref for note in notes]
             self._read_injection(Note(notes[0].ref, notes[0].time, text), "injection")
 
     def _read_injection(self, note: Note, way: Way) -> None:
@@ -216,7 +214,7 @@ class Follower:
         self._goals(state, source, [goal.objective for goal in reversed(self.course.goals[-20:])])
         self._steppers(state, source)
         self._open(Note(note.ref, note.time, text), way)
-        self._list(text.partition(OWN_RULES)[2])
+        self._list(text.partition(OWN_RULES)[2], note.line)
 
     def _live(self, items: Iterable[AnyItem]) -> list[AnyItem]:
         return sorted((item for item in items if self.transcript.is_live(item.line)), key=lambda item: item.line)

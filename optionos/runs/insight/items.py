@@ -122,6 +122,7 @@ class Compaction(Item):
     summary: Note | None = None  # None where the client keeps it encrypted, or wrote none
     injected: list[Note] = []  # by hooks: before the model's next move, and the harness's continuation whenever it came
     continuation: str = ""  # the harness's, with its parts joined
+    parts: list[str] = []  # the references of those of `injected` that carried it
     late: bool = False  # the model had moved on before the continuation arrived
 
 
@@ -146,6 +147,7 @@ class Course(Struct):
     rules: list[SeenRule] = []  # each wording once
     openings: list[Opening] = []
     listed: list[SeenRule] = []  # from the lists of rules that the run was shown
+    first_listed: dict[str, int] = {}  # by key, the line
     rule_files_read: list[Read] = []
     compactions: list[Compaction] = []
     windows: list[Window] = []  # one more than there are compactions

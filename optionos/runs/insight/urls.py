@@ -1,15 +1,14 @@
-from django.http import Http404, HttpRequest, HttpResponse
 from django.urls import path
 
-
-def _absent(request: HttpRequest, **_: object) -> HttpResponse:
-    raise Http404
-
+from optionos.runs.insight import views
 
 urlpatterns = [
-    path("runs/<uuid:run_id>/timeline/", _absent, name="run-timeline"),
-    path("runs/<uuid:run_id>/compactions/", _absent, name="run-compactions"),
-    path("runs/<uuid:run_id>/rules/", _absent, name="run-rules"),
-    path("runs/<uuid:run_id>/cost/", _absent, name="run-cost"),
-    path("runs/compare/", _absent, name="runs-compare"),
+    path("runs/<uuid:run_id>/timeline/", views.timeline_fragment, name="run-timeline"),
+    path("runs/<uuid:run_id>/compactions/", views.compaction_page, name="run-compactions"),
+    path("runs/<uuid:run_id>/compactions/<int:number>/", views.compaction_page, name="run-compaction"),
+    path("runs/<uuid:run_id>/compactions/<int:number>/reasons/<int:place>/", views.reason_page, name="run-reason"),
+    path("runs/<uuid:run_id>/rules/", views.rules_page, name="run-rules"),
+    path("runs/<uuid:run_id>/rules/rule/", views.rule_page, name="run-rule"),
+    path("runs/<uuid:run_id>/cost/", views.cost_page, name="run-cost"),
+    path("runs/compare/", views.compare_page, name="runs-compare"),
 ]
