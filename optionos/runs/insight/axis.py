@@ -59,7 +59,9 @@ class Axis:
         for share in (0, 25, 50, 75, 100):
             place = first + (last - first) * share / 100
             index = min(bisect_left(self._places, place), len(self._places) - 1)
-            if self.timed:  # in a shortened pause, the time just before the work goes on
+            if not share:
+                ticks["Start"] = 0
+            elif self.timed:  # in a shortened pause, the time just before the work goes on
                 ticks.setdefault(format_time(self._elapsed[index] - (self._places[index] - place)), share)
             else:
                 ticks.setdefault(f"line {round(place):,}", share)

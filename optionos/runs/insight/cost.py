@@ -62,7 +62,7 @@ def figures_of(course: Course) -> Figures:
         requests=tokens.requests if recorded else None,
         input=tokens.input if recorded else None,
         uncached=tokens.uncached if recorded else None,
-        output=tokens.output if recorded else None,
+        output=tokens.output if recorded and not course.output_is_short else None,
         restart=_mean([window.tokens.first for window in later if window.tokens.requests]),
         injected=_mean([sum(len(note.text) for note in compaction.injected) for compaction in course.compactions]),
         rereads=_mean([len(window.rereads) for window in seen_reading]),

@@ -86,10 +86,12 @@ class Follower:
                 )
         elif type(event) is ev.ToolCall:
             self._moved, self._script_shown = True, event.name != "exec"
+            course.written += len(event.input)
         elif type(event) is ev.ToolResult:
             self._result(ref, event)
         elif type(event) is ev.Agent:
             self._moved = True
+            course.written += len(event.text)
         elif type(event) is ev.Human or type(event) is ev.Parent:
             course.messages.append(Note(ref, time, one_line(event.text)))
         elif type(event) is ev.Injected:

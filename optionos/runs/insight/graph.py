@@ -67,4 +67,5 @@ def _reach(source: int, target: int) -> int:
 
 def _arc(x: int, source: int, target: int) -> str:
     start, end, bend = _middle(source), _middle(target), x - round(_reach(source, target) * 1.25)
-    return f"M{x - 6} {start}C{bend} {start} {bend} {end} {x - 8} {end}"
+    start += 4 if target > source else -4  # clear of the arrows that end at this dot
+    return f"M{x - 3} {start}C{bend} {start} {bend} {end} {x - 8} {end}"

@@ -154,8 +154,15 @@ class Course(Struct):
     requests: list[Request] = []
     abandoned: Tokens = field(default_factory=Tokens)  # spent on branches that were rewound, and in no window
     scripts: int = 0  # calls of Codex's code mode whose commands the transcript does not show
+    written: int = 0  # characters of the agent's words and tool calls
     harness: bool = False  # the run shows optionOS at work
 
     @property
     def tokens(self) -> Tokens:
         return Tokens.of(self.requests)
+
+    @property
+    def output_is_short(self) -> bool:
+        """Some Claude Code versions record usage as an answer starts. Tokens average far under ten characters."""
+        output = sum(window.tokens.output for window in self.windows) + self.abandoned.output
+        return bool(self.requests) and output * 10 < self.written

@@ -1,6 +1,5 @@
 """The plot of a run's context size over time, and the marks under it. Positions are percentages."""
 
-import math
 from collections.abc import Iterable
 from itertools import pairwise
 
@@ -48,7 +47,7 @@ class Timeline(Struct):
 def draw(course: Course) -> Timeline:
     axis, peak = Axis(course), course.tokens.peak
     step = _round_step(peak)
-    top = step * math.ceil(peak / step) or 1
+    top = peak or 1
     points = _points(course, axis, top)
     curve = "M" + "L".join(f"{x:g} {y:.1f}" for x, y in points) if points else ""
     compactions = [
@@ -68,7 +67,7 @@ def draw(course: Course) -> Timeline:
     return Timeline(
         curve=curve,
         area=curve and f"{curve}V100H{points[0][0]:g}Z",
-        levels=[Tick(100 - 100 * level / top, short_count(level)) for level in range(step, top + 1, step)],
+        levels=[Tick(100 - 100 * level / top, short_count(level)) for level in range(step, peak + 1, step)],
         ticks=axis.ticks(),
         columns=_columns(course, axis),
         lanes=[Lane(title.lower(), title, len(lane), marks(axis, lane)) for title, lane in notes.items() if lane],
