@@ -24,7 +24,7 @@ from optionos.harness.transcripts.reading import open_transcript
 from optionos.runs import tables
 from optionos.runs.indexing import index
 from optionos.runs.models import Checkpoint, Run
-from optionos.runs.standing import moment, one_line
+from optionos.runs.text import moment, one_line
 from optionos.storage import writing
 
 LARGEST_TRANSCRIPT = 8 << 30

@@ -16,10 +16,11 @@ from optionos.errors import UserError
 from optionos.harness import transcripts
 from optionos.harness.transcripts import events as ev
 from optionos.harness.transcripts.calls import gist
+from optionos.harness.transcripts.diffs import PATCH
 from optionos.harness.transcripts.following import Follower
 from optionos.harness.transcripts.lines import Line
 from optionos.harness.transcripts.reader import NO_JSON
-from optionos.runs import places, tables
+from optionos.runs import aims, places, tables
 from optionos.runs.models import Checkpoint, Entry, Run
 from optionos.runs.standing import sum_up
 
@@ -53,7 +54,10 @@ class Indexer:
         self.written = 0  # the last place in the database
         self.last = 0
         self.open_calls: dict[str, tables.Row] = {}
-        self.last_call = 0  # the one that file changes belong to
+        self.editing_call: int | None = None  # the one that file changes belong to
+        self.answer: tables.Row | None = None  # the agent's last words, which become an aside if it goes on
+        self.pictures = _NOTHING  # Codex writes a message's images into the record before it
+        self.aims = aims.Aims()
         self.usage: tuple[str, int] = ("", 0)
         self.peak_context = 0
         self.dead: dict[tuple[int, int], int] = {}
@@ -64,6 +68,8 @@ class Indexer:
         """True if there may be more."""
         goal = self.follower.offset + STAGE
         for events, data, start in self.follower.read_on():
+            if not events and b'"input_image"' in data:
+                self.pictures = _record(data, start)
             for event in events:
                 first = self.base + (event.line << places.RANK_BITS)
                 place = self.last = first if first > self.last else self.last + 1
@@ -89,43 +95,68 @@ class Indexer:
             body, stored = _encode(_bare(event)), _stored(event.input, data, start)
             rows[place] = self.open_calls[event.id] = (place, "toolcall", _role(event, "ok"), None, body, *stored)
             self.texts.append((place, f"{event.name} {event.command or event.path or gist(event)}"))
-            self.last_call = place
+            self.editing_call = place if _edits(event) else None
+            if self.answer:
+                rows[self.answer[0]], self.answer = (self.answer[0], "agent", "aside", *self.answer[3:]), None
             if len(self.open_calls) > 1000:  # some clients never record a result
                 del self.open_calls[next(iter(self.open_calls))]
         elif type(event) is ev.ToolResult:
             self._add_result(event, place, _stored(event.output, data, start))
         elif type(event) is ev.FileChange:
-            rows[place] = (place, "filechange", "", self.last_call or None, _encode(event), *_NOTHING)
+            call = self.editing_call
+            stored = _NOTHING if call or start is None else _record(data, start)
+            rows[place] = (place, "filechange", "" if call else "edit", call, _encode(event), *stored)
             self.texts.append((place, event.path))
         else:
-            role, stored = _ROLES.get(type(event), ""), _NOTHING
-            if type(event) is ev.TurnEnd:
-                role = "error" if event.error else ""
-            elif type(event) is ev.Thinking:
-                role = role if event.text.strip() else ""
-            elif type(event) is ev.Human and event.images:
-                stored = (bytes(data), None, None) if start is None else (None, start, len(data))
-            if isinstance(event, (ev.Human, ev.Parent, ev.Agent)):
-                self.texts.append((place, event.text))
-            rows[place] = (place, str(event.__struct_config__.tag), role, None, _encode(event), *stored)
+            self._add_other(event, place, data, start)
+
+    def _add_other(self, event: ev.Event, place: int, data: Line, start: int | None) -> None:
+        role, stored = _ROLES.get(type(event), ""), _NOTHING
+        if type(event) is ev.TurnEnd:
+            role = "error" if event.error else ""
+        elif type(event) is ev.Thinking:
+            role = role if event.text.strip() else ""
+        elif type(event) is ev.Human and event.images:
+            stored, self.pictures = _record(data, start) if b"base64" in data else self.pictures, _NOTHING
+        row = self.rows[place] = (place, str(event.__struct_config__.tag), role, None, _encode(event), *stored)
+        if isinstance(event, (ev.Human, ev.Parent, ev.Agent)):
+            self.texts.append((place, event.text))
+            self.answer = row if type(event) is ev.Agent and event.form == "text" else None
+        elif type(event) is ev.TurnEnd:
+            self.answer = None
+        else:
+            self.aims.see(event)
 
     def _add_result(self, result: ev.ToolResult, place: int, stored: Stored) -> None:
         call, waiting = _bare(result.call), self.open_calls.pop(result.call.id, None)
         role = _role(call, result.status)
         body = _encode(ev.ToolResult(result.line, result.time, call, NO_JSON, result.status))
         if waiting:
-            self.last_call = at = waiting[0]
+            at = waiting[0]
             self.rows[at] = (at, "toolcall", role, place, _encode(call), *waiting[5:])
-        self.rows[place] = (place, "toolresult", "" if waiting else role, waiting and waiting[0], body, *stored)
+            self.editing_call = at if _edits(call) else None
+        self.rows[place] = (
+            place,
+            "toolresult",
+            "" if waiting else role,
+            waiting[0] if waiting else None,
+            body,
+            *stored,
+        )
+        if "optionos" in call.command or "optionos" in call.name:
+            self.aims.see(result)
+
+    def is_live(self, line: int) -> bool:
+        return not any(line in span for span in self.follower.transcript.abandoned)
 
     def write(self, run: Run) -> None:
-        answered = [place for place in self.rows if place <= self.written]
-        Entry.objects.filter(pk__in=answered).delete()
+        rewritten = [place for place in self.rows if place <= self.written]
+        Entry.objects.filter(pk__in=rewritten).delete()
         tables.write_entries(self.rows.values())
         tables.write_words(self.texts, run.owner_id)
         self.rows, self.texts, self.written = {}, [], self.last
-        if answered:  # rewritten, so their branch has to be marked again
-            since = places.line_of(min(answered))
+        if rewritten:  # their branch has to be marked again
+            since = places.line_of(min(rewritten))
             self._mark([span for span in self.dead if span[1] > since], Entry.Branch.LIVE)
             self.dead = {span: branch for span, branch in self.dead.items() if span[1] <= since}
 
@@ -151,10 +182,18 @@ def _bare(call: ev.ToolCall) -> ev.ToolCall:
     return ev.ToolCall(call.line, call.time, call.id, call.name, NO_JSON, call.command, call.path)
 
 
+def _edits(call: ev.ToolCall) -> bool:
+    return bool(call.path) or call.name in ("apply_patch", "ApplyPatch", "patch") or PATCH in call.command
+
+
+def _record(data: Line, start: int | None) -> Stored:
+    return (bytes(data), None, None) if start is None else (None, start, len(data))
+
+
 def _role(call: ev.ToolCall, status: ev.Outcome) -> str:
     if status == "failed" or status == "refused":
         return "error"
-    return "edit" if call.path else "commit" if "commit" in call.command and _COMMIT.search(call.command) else "tool"
+    return "edit" if _edits(call) else "commit" if "commit" in call.command and _COMMIT.search(call.command) else "tool"
 
 
 def _stored(payload: msgspec.Raw, data: Line, start: int | None) -> Stored:
@@ -168,7 +207,7 @@ def _stored(payload: msgspec.Raw, data: Line, start: int | None) -> Stored:
 
 @cache
 def _code_digest() -> str:
-    sources = [Path(__file__), *sorted(Path(transcripts.__file__).parent.rglob("*.py"))]
+    sources = [Path(__file__), Path(aims.__file__), *sorted(Path(transcripts.__file__).parent.rglob("*.py"))]
     return sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()
 
 
@@ -198,7 +237,8 @@ def index(run: Run, report: Callable[[float], None] = lambda share: None) -> Non
             indexer.write(run)
             if not more:
                 indexer.mark_branches()
-                run.size, run.peak_context = size, indexer.peak_context
+                run.peak_context = indexer.peak_context
+                indexer.aims.settle(run, indexer.is_live)
                 sum_up(run, follower.transcript)
             Checkpoint.objects.filter(run=run).delete()
             # Until the agent has answered, the records that name the session may be still to come.

@@ -50,6 +50,7 @@ class Run(models.Model):
     source = models.TextField(default="")  # the file that it was last read from, which may be gone
     size = models.BigIntegerField(default=0)
     trashed_at = models.DateTimeField(null=True)
+    dismissed_at = models.DateTimeField(null=True)  # the user has seen that it waits
 
     title = models.TextField(default="")
     started_at = models.DateTimeField()
@@ -59,6 +60,7 @@ class Run(models.Model):
     goal = models.JSONField(null=True)  # text, status, started, ended
     steps = models.JSONField(default=list)  # text, status
     context = models.BigIntegerField(default=0)  # tokens of the last request
+    context_limit = models.BigIntegerField(default=0)  # where the client records it
     peak_context = models.BigIntegerField(default=0)
     prompts = models.IntegerField(default=0)
     compactions = models.IntegerField(default=0)
@@ -67,7 +69,9 @@ class Run(models.Model):
 
     class Meta:
         indexes = [
-            models.Index(fields=["owner", "parent", "trashed_at", "-active_at"], name="runs_board"),
+            models.Index(
+                fields=["owner", "-active_at"], name="runs_board", condition=models.Q(parent=None, trashed_at=None)
+            ),
             models.Index(fields=["owner", "session"], name="runs_by_session"),
             models.Index(fields=["owner", "parent_session"], name="runs_by_parent_session"),
         ]
@@ -108,6 +112,9 @@ class Run(models.Model):
         entries = Entry.objects.filter(pk__range=self.span).order_by("pk")
         return entries.filter(kind__in=[kind.__struct_config__.tag for kind in kinds]) if kinds else entries
 
+    def live_entries(self, *kinds: type[ev.Event]) -> "models.QuerySet[Entry]":
+        return self.entries(*kinds).filter(branch=Entry.Branch.LIVE)
+
     def entry(self, reference: str) -> "Entry | None":
         return self.entries().filter(pk=places.place_of(self.number, reference) or 0).first()
 
@@ -134,7 +141,7 @@ class Entry(models.Model):
     branch = models.SmallIntegerField(choices=Branch, db_default=Branch.LIVE)
     pair = models.BigIntegerField(null=True)  # of a call its result, of a result or a file change its call
     body = models.BinaryField()  # the event as JSON, less a tool's input or output
-    # That input or output, or the record that holds a message's images: here, or at a place in the run's copy.
+    # That input or output, or the record that holds images or a diff: here, or at a place in the run's copy.
     payload = models.BinaryField(null=True)
     start = models.BigIntegerField(null=True)
     length = models.IntegerField(null=True)

@@ -1,31 +1,19 @@
 """Where a run stands, for the board: worked out from its last entries each time it grows."""
 
-from contextlib import suppress
-from datetime import UTC, datetime
-from typing import Any
+import re
 
 from django.utils import timezone
-from django.utils.text import Truncator
 
 from optionos.harness.transcripts import events as ev
 from optionos.harness.transcripts.calls import gist
 from optionos.harness.transcripts.reader import Transcript
 from optionos.runs.models import Entry, Run, project_of
+from optionos.runs.text import moment, one_line
 
+_NOT_FROM_READING = ("id", "parent", "trashed_at", "dismissed_at")
+_ENVELOPE = re.compile(r"</?teammate-message[^>]*>|^#+ ")
 _QUESTIONS = {"AskUserQuestion", "ExitPlanMode", "request_user_input", "ask_user", "question", "AskQuestion"}
 _TURNS = (ev.Human, ev.Parent, ev.Agent, ev.ToolCall, ev.ToolResult, ev.TurnEnd, ev.Interruption)
-
-
-def moment(time: str) -> datetime | None:
-    with suppress(ValueError, OverflowError):
-        parsed = datetime.fromisoformat(time)
-        return parsed.astimezone(UTC) if parsed.tzinfo else parsed.replace(tzinfo=UTC)
-    return None
-
-
-def one_line(text: str, most: int = 200) -> str:
-    """Short, and fit for any database."""
-    return Truncator(" ".join(text[: most * 20].replace("\0", " ").split())).chars(most)
 
 
 def sum_up(run: Run, transcript: Transcript) -> None:
@@ -33,51 +21,30 @@ def sum_up(run: Run, transcript: Transcript) -> None:
     run.version, run.cwd = one_line(session.version), session.cwd.replace("\0", "")
     run.project = project_of(run.cwd)
     run.broken_lines = transcript.broken_lines
-    run.title = _title(run)
-    run.prompts = _live(run, ev.Human, ev.Parent).count()
-    run.compactions = _live(run, ev.Compaction).count()
-    usages = (entry.event.input for entry in _live(run, ev.Usage).reverse()[:10])
-    run.context = next(filter(None, usages), 0)
-    plan = _live(run, ev.Plan).last()
-    run.steps = [{"text": one_line(step.text), "status": step.status} for step in plan.event.steps] if plan else []
-    run.goal = _goal(run)
+    run.title = one_line(session.title, 140) or _title(run)
+    run.prompts = run.live_entries(ev.Human, ev.Parent).count()
+    run.compactions = run.live_entries(ev.Compaction).count()
+    usages = (entry.event.input for entry in run.live_entries(ev.Usage).reverse()[:10])
+    run.context, run.context_limit, run.peak_context = (
+        min(tokens, 10**12) for tokens in (next(filter(None, usages), 0), session.context_limit, run.peak_context)
+    )
 
-    recent = list(run.entries().filter(branch=Entry.Branch.LIVE).reverse()[:60])
+    recent = list(run.live_entries().reverse()[:60])
     times = [at for entry in recent if (at := moment(entry.event.time))]
-    run.active_at = max(times, default=timezone.now())
+    run.active_at = max(times, default=timezone.now() if run.size else run.started_at)
+    run.size = run.path.stat().st_size
     run.turn, run.last_words = _turn(run, [entry for entry in recent if isinstance(entry.event, _TURNS)])
-    run.save(update_fields=[field.name for field in Run._meta.fields if field.name not in ("id", "trashed_at")])
-
-
-def _live(run: Run, *kinds: type[ev.Event]) -> Any:
-    return run.entries(*kinds).filter(branch=Entry.Branch.LIVE)
+    run.save(update_fields=[field.name for field in Run._meta.fields if field.name not in _NOT_FROM_READING])
+    # An agent is at work for as long as one of its subagents is.
+    Run.objects.filter(pk=run.parent_id, active_at__lt=run.active_at).update(active_at=run.active_at)
 
 
 def _title(run: Run) -> str:
     """The first thing that was asked. A bare command or a word or two says little, so the next may do better."""
-    asked = [entry.event.text for entry in _live(run, ev.Parent if run.subagent else ev.Human)[:5]]
-    asked = asked or [entry.event.text for entry in _live(run, ev.Agent)[:1]]
-    lines = [one_line(text, 140) for text in asked if text.strip()]
+    asked = [entry.event.text for entry in run.live_entries(ev.Parent if run.subagent else ev.Human)[:5]]
+    asked = asked or [entry.event.text for entry in run.live_entries(ev.Agent)[:1]]
+    lines = [one_line(_ENVELOPE.sub("", text[:3000]), 140) for text in asked if text.strip()]
     return next((line for line in lines if line.count(" ") > 1), lines[0] if lines else "")
-
-
-def _goal(run: Run) -> dict[str, Any] | None:
-    goals = [entry.event for entry in _live(run, ev.Goal).reverse()[:500]]
-    if not goals or goals[0].status == "cleared":
-        return None
-    last = first = goals[0]
-    for goal in goals[1:]:
-        if goal.objective != last.objective or goal.status == "cleared":
-            break
-        first = goal
-    started, ended = ((moment(goal.time) or run.started_at).timestamp() for goal in (first, last))
-    status = one_line(last.status)
-    return {
-        "text": one_line(last.objective, 400),
-        "status": status,
-        "started": started,
-        "ended": None if status == "active" else ended,
-    }
 
 
 def _turn(run: Run, newest_first: list[Entry]) -> tuple[str, str]:

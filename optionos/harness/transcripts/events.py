@@ -19,6 +19,9 @@ class Session(Struct):
     cwd: str = ""
     parent: str = ""  # the session that spawned this one, or that it was forked from
     subagent: bool = False
+    # Known only as far as the file has been read, with `everything`, and where the client records them:
+    title: str = ""
+    context_limit: int = 0
 
 
 class Event(Struct, gc=False, tag_field="kind", tag=str.lower):

@@ -48,6 +48,7 @@ class Migration(migrations.Migration):
                 ("source", models.TextField(default="")),
                 ("size", models.BigIntegerField(default=0)),
                 ("trashed_at", models.DateTimeField(null=True)),
+                ("dismissed_at", models.DateTimeField(null=True)),
                 ("title", models.TextField(default="")),
                 ("started_at", models.DateTimeField()),
                 ("active_at", models.DateTimeField()),
@@ -70,6 +71,7 @@ class Migration(migrations.Migration):
                 ("goal", models.JSONField(null=True)),
                 ("steps", models.JSONField(default=list)),
                 ("context", models.BigIntegerField(default=0)),
+                ("context_limit", models.BigIntegerField(default=0)),
                 ("peak_context", models.BigIntegerField(default=0)),
                 ("prompts", models.IntegerField(default=0)),
                 ("compactions", models.IntegerField(default=0)),
@@ -163,7 +165,11 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="run",
-            index=models.Index(fields=["owner", "parent", "trashed_at", "-active_at"], name="runs_board"),
+            index=models.Index(
+                condition=models.Q(("parent", None), ("trashed_at", None)),
+                fields=["owner", "-active_at"],
+                name="runs_board",
+            ),
         ),
         migrations.AddIndex(
             model_name="run",

@@ -43,6 +43,7 @@ class ClaudeTranscript(Transcript):
         self._calls: dict[str, ev.ToolCall] = {}
         self._tasks: dict[str, ev.Step] = {}
         self._heard: set[int] = set()
+        self._renamed = False
 
     def earlier_lines(self) -> Iterator[Line]:
         lines = lines_before(self.path)
@@ -76,6 +77,10 @@ class ClaudeTranscript(Transcript):
         elif record.subtype == "local_command" and str(record.content).startswith("<command-"):
             self._text(record, str(record.content), 0, line)
         elif self.everything:
+            if kind == "custom-title" or (kind == "ai-title" and not self._renamed):
+                names = decode_or(ANY_JSON, self._data, None)
+                self.session.title = text_at(names, "customTitle") or text_at(names, "aiTitle")
+                self._renamed = kind == "custom-title"
             self.unknown(line, record.timestamp, kind)
 
     def _inline_subagent(self, record: Record, line: int) -> None:

@@ -18,7 +18,7 @@ from optionos.harness.transcripts.codex.records import Item, Payload, Record
 from optionos.harness.transcripts.codex.rollouts import lines_before
 from optionos.harness.transcripts.lines import Line, decode_or
 from optionos.harness.transcripts.reader import Digest, Head, Transcript, text_at
-from optionos.harness.transcripts.tools import ANY_JSON, Block, objects_at
+from optionos.harness.transcripts.tools import ANY_JSON, Block, number_at, objects_at
 
 _BLOCKS, _PAYLOAD = Decoder(list[Block]), Decoder(Payload)
 _WRAPPED = re.compile(r"\s*[<#A]")
@@ -232,11 +232,12 @@ class CodexTranscript(Transcript):
 
     def _usage(self, info: Any, line: int, time: str) -> None:
         """Codex repeats the last count with each update of its rate limits. The running total names the request."""
+        self.session.context_limit = number_at(info, "model_context_window") or self.session.context_limit
         try:
             last, request = info["last_token_usage"], str(info["total_token_usage"]["total_tokens"])
-            read, written = last.get("cached_input_tokens", 0), last.get("cache_write_input_tokens", 0)
-            self.emit(ev.Usage(line, time, request, last["input_tokens"], last["output_tokens"], read, written))
-        except (TypeError, KeyError, AttributeError):
+            counts = ("input_tokens", "output_tokens", "cached_input_tokens", "cache_write_input_tokens")
+            self.emit(ev.Usage(line, time, request, *(number_at(last, count) for count in counts)))
+        except (TypeError, KeyError):
             self.unknown(line, time, "event_msg/token_count")
 
 
