@@ -1,14 +1,17 @@
 """What a person can change in a recording's words and marks."""
 
+import re
+from difflib import SequenceMatcher
 from uuid import UUID
 
 import msgspec
+from django.db.models import F, Q
 
 from annotations import capture, glossary
 from annotations.models import Mark, Recording, Screen, Word, speech_fields
 from annotations.narration.screen_text import text_under
 from annotations.narration.shapes import Shape
-from annotations.narration.text import join_words
+from annotations.narration.text import UNSPACED, bare, fold, join_words
 from annotations.narration.values import Span
 from optionos.errors import UserError
 
@@ -18,20 +21,61 @@ def words_within(recording: Recording, span: Span) -> list[Word]:
     return [word for word in near if word.within(span)]
 
 
-def fix_words(words: list[Word], text: str) -> None:
-    """Replace a run of words. With as many words as before, each keeps its time; otherwise they become one."""
-    terms = glossary.learn(words[0].recording, [word.text for word in words], text)
-    texts = text.split()
-    if len(texts) != len(words):
-        first, *rest = words
-        first.heard, first.end = join_words(word.heard for word in words), words[-1].end
-        first.cut = any(word.cut for word in words)
-        Word.objects.filter(pk__in=[word.pk for word in rest]).delete()
-        words, texts = [first], [" ".join(texts)]
-    for word, new in zip(words, texts, strict=True):
-        word.term = word.term if new == word.text else new.startswith(tuple(terms))
-        word.text = new
-    confirm_words(words)
+def _tokens(text: str, old: list[str]) -> list[str]:
+    """The words of `text`. In a script without spaces, the old words show where to divide it."""
+    known = sorted({word for word in old if UNSPACED.match(word)}, key=len, reverse=True)
+    spaced = re.sub("|".join(map(re.escape, known)), r" \g<0> ", text) if known else text
+    tokens: list[str] = []
+    for token in spaced.split():
+        if tokens and not bare(token) and tokens[-1] + token in text:
+            tokens[-1] += token
+        else:
+            tokens.append(token)
+    return tokens
+
+
+def fix_words(selected: list[Word], text: str) -> None:
+    """Make a run of words read as `text`. Those that stay keep their times, and those that go are cut."""
+    # Words that an earlier try at this correction added lie among the selected ones.
+    added = Q(start=F("end"), start__gte=selected[0].start, start__lt=selected[-1].end)
+    selected = list(selected[0].recording.words.filter(added | Q(pk__in=[word.pk for word in selected])))
+    words = [word for word in selected if not word.cut] or selected
+    old = [word.text for word in words]
+    new = _tokens(text, old)
+    keys = ([fold(bare(token)) for token in tokens] for tokens in (old, new))
+    for _, first, last, new_first, new_last in SequenceMatcher(None, *keys, autojunk=False).get_opcodes():
+        replaced, texts = words[first:last], new[new_first:new_last]
+        terms = glossary.learn(words[0].recording, old[first:last], " ".join(texts)) if replaced else []
+        for word, token in zip(replaced, texts, strict=False):
+            word.term = word.term if bare(token) == bare(word.text) else bare(token) in terms
+            word.text = token
+        if not texts:
+            for word in replaced:
+                word.cut = True
+        elif len(replaced) > len(texts):
+            _absorb(replaced[len(texts) - 1 :], selected)
+        else:
+            _insert(texts[len(replaced) :], words[max(last - 1, 0)], before=last == 0)
+    confirm_words([word for word in selected if word.pk])
+
+
+def _absorb(words: list[Word], selected: list[Word]) -> None:
+    """The first word takes over the sound of the others, but never reaches across a word that was cut."""
+    first, *rest = words
+    for word in rest:
+        if any(other.cut and first.start < other.start < word.start for other in selected):
+            word.cut = True
+        else:
+            first.heard, first.end = join_words([first.heard, word.heard]), word.end
+            word.delete()
+
+
+def _insert(texts: list[str], beside: Word, *, before: bool) -> None:
+    """Words that the model missed have no sound of their own."""
+    at = beside.start if before else beside.end - 0.001
+    Word.objects.bulk_create(
+        Word(recording=beside.recording, start=at, end=at, text=text, corrected=True) for text in texts
+    )
 
 
 def cut_words(words: list[Word], cut: bool) -> None:

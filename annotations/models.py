@@ -70,7 +70,7 @@ class Recording(models.Model):
     seconds = models.FloatField(default=0)
 
     def __str__(self) -> str:
-        return f"Recording {self.pk}"
+        return "Recording"
 
     @property
     def folder(self) -> Path:
@@ -110,7 +110,7 @@ class Word(models.Model):
     corrected = models.BooleanField(default=False)
 
     class Meta:
-        ordering = ["start", "id"]
+        ordering = ["start", "end", "id"]
         indexes = [models.Index(fields=["recording", "start"])]
 
     def __str__(self) -> str:

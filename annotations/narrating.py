@@ -3,6 +3,7 @@
 from bisect import bisect_right
 
 import msgspec
+from django.db.models import F
 
 from annotations.models import Listening, Mark, Recording, Term, Word, speech_fields
 from annotations.narration import values
@@ -71,7 +72,7 @@ def keep_narration(recording: Recording, narration: values.Narration) -> None:
 
 def _keep_words(recording: Recording, words: list[values.Word]) -> None:
     recording.words.filter(corrected=False).delete()
-    kept = list(recording.words.all())
+    kept = list(recording.words.filter(end__gt=F("start")))
     starts = [word.start for word in kept]
 
     def is_corrected(word: values.Word) -> bool:

@@ -5,12 +5,14 @@ from functools import partial
 from pathlib import Path
 from uuid import UUID
 
+from msgspec.structs import replace
+
 from annotations.models import Screen
 from annotations.pictures import Size, make_picture, picture_path
 from annotations.sound import clip_path, make_clip
 from guides.badges import Scale, place_badges
 from guides.models import Block, Guide
-from guides.page import Clip, Figure, FigureMark, Markdown, Page, SpokenWord
+from guides.page import Clip, Excerpt, Figure, FigureMark, Markdown, Page, SpokenWord
 from guides.speech import ClipPlan, Transcript, plan_clip
 
 
@@ -38,11 +40,17 @@ class Composer:
             editors=[(name, model) for name, model in guide.editors if name],
             tags=[(name, definition) for name, definition in guide.tags if name],
             blocks=[
-                self.figure(block, block.screen) if block.screen else Markdown(block.markdown)
-                for block in guide.live_blocks
-                if block.screen or block.markdown.strip()
+                self._block(block) for block in guide.live_blocks if block.kind != "Text" or block.markdown.strip()
             ],
         )
+
+    def _block(self, block: Block) -> Figure | Excerpt | Markdown:
+        if block.screen:
+            return self.figure(block, block.screen)
+        if draft := block.excerpt:
+            texts = {name: getattr(block, name) for name in ("card_title", "card_text", "takeaway", "caption")}
+            return replace(draft.as_published(), **texts)
+        return Markdown(block.markdown)
 
     def maker_of(self, name: str) -> Callable[[], Path] | None:
         """Find one file of the page without composing all of it."""

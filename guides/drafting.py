@@ -1,16 +1,20 @@
 """Making a guide from a recording, and drafting its text again when what it rests on changes."""
 
 from typing import Any
+from uuid import uuid4
 
 import msgspec
+from django.contrib.auth.models import User
 from django.dispatch import receiver
 
 from annotations.models import Recording
 from annotations.narration.drafting import draft_figure, draft_prose, draft_title
 from annotations.narration.values import Label
 from annotations.signals import narrated
+from guides.excerpts import DraftExcerpt
 from guides.models import Block, Guide
 from guides.names import first_free, slug_of
+from guides.page import Markdown
 from guides.prose import as_markdown
 from guides.speech import WHOLE, Transcript
 
@@ -47,7 +51,7 @@ def draft_guide(recording: Recording, **_: Any) -> None:
 
 
 def redraft_title(guide: Guide, transcript: Transcript) -> None:
-    if "title" in guide.corrected:
+    if "title" in guide.corrected or guide.recording_id is None:
         return
     # Words over a deleted figure stay out of the title.
     blocks = list(guide.live_blocks)
@@ -67,8 +71,34 @@ def redraft_block(block: Block, transcript: Transcript) -> None:
             for number, mark in enumerate(marks, 1)
         ]
         fields = msgspec.structs.asdict(
-            draft_figure(transcript.said(screen.speech), labels, screen.text, transcript.language, block.guide.title)
+            draft_figure(
+                transcript.said(screen.speech),
+                labels,
+                screen.text,
+                transcript.language,
+                block.guide.title,
+                own_title="card_title" in block.corrected,
+            )
         )
         for mark, meaning in zip(marks, fields.pop("meanings"), strict=True):
             mark.draft(meaning=meaning)
         block.draft(**fields)
+
+
+def new_guide(owner: User, title: str) -> Guide:
+    """A guide that rests on no recording."""
+    guide = Guide.objects.create(owner=owner, slug=uuid4().hex)
+    guide.draft(title=title)
+    follow_title(guide)
+    return guide
+
+
+def append_block(guide: Guide, content: Markdown | DraftExcerpt) -> Block:
+    block = Block(guide=guide, position=guide.blocks.count())
+    if isinstance(content, Markdown):
+        block.markdown = content.source
+    else:
+        block.excerpt_data, block.caption = msgspec.to_builtins(content), content.excerpt.caption
+    block.save()
+    guide.touch()
+    return block

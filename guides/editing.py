@@ -8,6 +8,7 @@ from django.utils.safestring import SafeString
 
 from annotations.models import Screen
 from guides.composing import Composer
+from guides.excerpts import excerpt_context
 from guides.models import Block
 from guides.prose import render_markdown
 from guides.rendering import figure_context, gaps_between
@@ -35,7 +36,7 @@ def _words(transcript: Transcript, screen: Screen | None) -> SafeString:
             word.start,
             word.end,
             " ".join(str(number) for number, places in ties if places and places[0] == place),
-            f"Heard as “{word.heard}”" if word.heard != word.text else "",
+            f"Heard as “{word.heard}”" if word.heard not in ("", word.text) else "",
             word.text,
         )
 
@@ -45,6 +46,8 @@ def _words(transcript: Transcript, screen: Screen | None) -> SafeString:
 
 def block_context(composer: Composer, block: Block) -> dict[str, Any]:
     screen = block.screen
+    if draft := block.excerpt:
+        return excerpt_context(draft.as_published()) | {"block": block, "secrets": draft.secrets}
     if screen is None:
         words = _words(composer.transcript, None) if block.is_transcript else ""
         return {"block": block, "html": render_markdown(block.markdown, []), "words": words}

@@ -1,5 +1,7 @@
 """The changes that the editor sends. It sends again whatever was not confirmed, so each is safe to repeat."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Annotated, Literal
 from uuid import UUID
@@ -7,13 +9,14 @@ from uuid import UUID
 from django.db.models import CharField, QuerySet, TextField
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, to_builtins
 
 from annotations import corrections
-from annotations.models import Correctable, Mark
+from annotations.models import Correctable, Mark, Word
 from annotations.narration.shapes import Shape
 from annotations.narration.values import Span
 from guides.drafting import follow_title
+from guides.excerpts import DraftExcerpt
 from guides.models import Block, Guide
 from guides.names import slug_of
 from guides.speech import window_of
@@ -49,7 +52,7 @@ def _type_into(thing: Correctable, name: str, text: str) -> None:
     text = text.replace("\0", "") if isinstance(column, TextField) else " ".join(text.replace("\0", "").split())
     if column.max_length and len(text) > column.max_length:
         raise UserError(f"This field holds at most {column.max_length:,} characters, and has {len(text):,}.")
-    if column.choices and text not in dict(column.flatchoices):
+    if text and column.choices and text not in dict(column.flatchoices):
         raise UserError(f"“{text}” is not one of the choices.")
     thing.correct(**{name: text})
 
@@ -192,6 +195,41 @@ class TrashMark(Struct, tag="trash-mark"):
         return _figure_of(guide, mark)
 
 
+@contextmanager
+def _changing_excerpt(block: Block) -> Iterator[DraftExcerpt]:
+    draft = block.excerpt
+    if draft is None:
+        raise UserError("This block is no excerpt.")
+    yield draft
+    block.correct(excerpt_data=to_builtins(draft))
+
+
+class SetRangeLabel(Struct, tag="range-label"):
+    block: UUID
+    mark: str
+    value: Phrase
+
+    def apply(self, guide: Guide) -> Changed:
+        with _changing_excerpt(block := _block(guide, self.block)) as draft:
+            for mark in draft.excerpt.marks:
+                if mark.anchor == self.mark:
+                    mark.meaning = " ".join(self.value.split())
+        return Changed([block])
+
+
+class HideSecret(Struct, tag="hide"):
+    block: UUID
+    secret: int  # its place among the excerpt's secrets
+    value: bool
+
+    def apply(self, guide: Guide) -> Changed:
+        with _changing_excerpt(block := _block(guide, self.block)) as draft:
+            for place, secret in enumerate(draft.secrets):
+                if place == self.secret:
+                    secret.shown = not self.value
+        return Changed([block])
+
+
 class ChangeWords(Struct, tag="words"):
     """With neither `text` nor `cut`, the words are confirmed as they are."""
 
@@ -200,7 +238,7 @@ class ChangeWords(Struct, tag="words"):
     cut: bool | None = None
 
     def apply(self, guide: Guide) -> Changed:
-        words = list(guide.recording.words.filter(pk__in=self.words))
+        words = list(Word.objects.filter(recording__guide=guide, pk__in=self.words))
         if not words:
             raise UserError("These words have been transcribed again since. Reload the page.")
         if self.text and self.text.strip():
@@ -219,5 +257,5 @@ class ChangeWords(Struct, tag="words"):
 
 Edit = (
     SetHeader | SetPairs | SetAudio | SetBlockText | AddMarkdown | MoveBlock | TrashBlock
-    | SetLabel | DrawMark | ReshapeMark | TieMark | TrashMark | ChangeWords
+    | SetLabel | DrawMark | ReshapeMark | TieMark | TrashMark | ChangeWords | SetRangeLabel | HideSecret
 )  # fmt: skip

@@ -1,7 +1,10 @@
 """Writing a guide out as a site that any web server, or a double click, can show."""
 
 import shutil
+import tempfile
+import zipfile
 from pathlib import Path
+from typing import IO
 
 from django.conf import settings
 
@@ -14,10 +17,25 @@ MANIFEST = ".optionos-export"
 
 
 def export_site(guide: Guide, revision: Revision | None, out: Path) -> Path:
-    """Write the revision, or else the draft. Of what `out` holds, only an earlier export is ever replaced."""
+    """Write the revision, or else the draft."""
     page = revision.page if revision else prepare(guide.pk, lambda message, progress: None)[1]
-    sources = {f"media/{name}": guide.folder / name for name in page.files}
-    sources |= {f"static/{name}": settings.ASSETS / "static" / name for name in STATIC_FILES}
+    media = {f"media/{name}": guide.folder / name for name in page.files}
+    return write_site(render_page(page, "static/", revision), media, out)
+
+
+def zipped_site(guide: Guide) -> IO[bytes]:
+    archive = tempfile.TemporaryFile()  # noqa: SIM115  # the caller closes it
+    with tempfile.TemporaryDirectory() as folder, zipfile.ZipFile(archive, "w") as zipped:
+        export_site(guide, guide.published, Path(folder))
+        for file in Path(folder).rglob("[!.]*.*"):
+            zipped.write(file, file.relative_to(folder))
+    archive.seek(0)
+    return archive
+
+
+def write_site(html: str, media: dict[str, Path], out: Path) -> Path:
+    """Of what `out` holds, only an earlier export is ever replaced."""
+    sources = media | {f"static/{name}": settings.ASSETS / "static" / name for name in STATIC_FILES}
     names = {*sources, "index.html"}
 
     if out.is_file():
@@ -32,7 +50,7 @@ def export_site(guide: Guide, revision: Revision | None, out: Path) -> Path:
     for name, source in sources.items():
         (out / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(source, out / name)
-    (out / "index.html").write_text(render_page(page, "static/", revision), encoding="utf-8")
+    (out / "index.html").write_text(html, encoding="utf-8")
     # Speech or a picture that the author has since removed must not stay behind.
     for file in (out / "media").glob("*"):
         if f"media/{file.name}" in earlier - names:

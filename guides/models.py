@@ -8,6 +8,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from annotations.models import Correctable, Recording, Screen
+from guides.excerpts import DraftExcerpt
 from guides.page import Page
 
 
@@ -20,12 +21,12 @@ class Guide(Correctable):
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, on_delete=models.PROTECT)
-    recording = models.OneToOneField(Recording, related_name="guide", on_delete=models.PROTECT)
+    recording = models.OneToOneField(Recording, null=True, related_name="guide", on_delete=models.PROTECT)
     slug = models.SlugField(max_length=80, unique=True)
     title = models.CharField(max_length=300, blank=True)
     topic = models.CharField(max_length=300, blank=True)  # the question it belongs under
     answers = models.CharField(max_length=300, blank=True)  # the reader's question
-    status = models.CharField(max_length=20, choices=Status, default=Status.DRAFT)
+    status = models.CharField(max_length=20, choices=Status, blank=True)
     language = models.CharField(max_length=8, blank=True)
     editors = models.JSONField(default=list, blank=True)  # [name, model] pairs
     tags = models.JSONField(default=list, blank=True)  # [name, definition] pairs
@@ -58,7 +59,7 @@ class Guide(Correctable):
 
 
 class Block(Correctable):
-    """A figure when it has a screen, and Markdown when it has none."""
+    """A figure when it has a screen, an excerpt when it has excerpt data, and otherwise Markdown."""
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     guide = models.ForeignKey(Guide, related_name="blocks", on_delete=models.CASCADE)
@@ -67,6 +68,7 @@ class Block(Correctable):
     markdown = models.TextField(blank=True, max_length=500_000)
     is_transcript = models.BooleanField(default=False)  # Markdown drafted from a recording that has no screens
     screen = models.ForeignKey(Screen, null=True, on_delete=models.PROTECT)
+    excerpt_data = models.JSONField(null=True)
     card_title = models.CharField(max_length=1000, blank=True)
     card_text = models.TextField(blank=True, max_length=500_000)
     takeaway = models.CharField(max_length=1000, blank=True)
@@ -78,7 +80,15 @@ class Block(Correctable):
         ordering = ["position"]
 
     def __str__(self) -> str:
-        return self.card_title or self.markdown[:40]
+        return self.card_title or self.caption or self.markdown[:40]
+
+    @property
+    def kind(self) -> str:
+        return "Figure" if self.screen_id else "Excerpt" if self.excerpt_data else "Text"
+
+    @property
+    def excerpt(self) -> DraftExcerpt | None:
+        return msgspec.convert(self.excerpt_data, DraftExcerpt) if self.excerpt_data else None
 
 
 class Revision(models.Model):

@@ -51,16 +51,52 @@ class Markdown(Struct, tag="markdown"):
     source: str
 
 
+class Piece(Struct, omit_defaults=True):
+    """A stretch of a quoted event: its text, or the fact that it was left out or redacted."""
+
+    text: str = ""
+    omitted: int = 0  # characters
+    redacted: str = ""  # the kind of secret
+    mark: str = ""  # the anchor of the mark that it lies under
+
+
+class Quote(Struct):
+    ref: str  # the event's place in its transcript
+    role: str
+    time: str
+    after_gap: bool  # events before it were left out
+    pieces: list[Piece]
+
+
+class ExcerptMark(Struct):
+    anchor: str
+    meaning: str
+
+
+class Excerpt(Struct, tag="excerpt"):
+    """A figure with events of an agent's run in place of the screenshot."""
+
+    anchor: str
+    client: str
+    digest: str
+    quotes: list[Quote]
+    marks: list[ExcerptMark]
+    card_title: str = ""
+    card_text: str = ""
+    takeaway: str = ""
+    caption: str = ""
+
+
 class Page(Struct, kw_only=True):
     version: Literal[1] = 1
     title: str
-    topic: str
-    answers: str
-    status: str
-    language: str
-    editors: list[tuple[str, str]]
-    tags: list[tuple[str, str]]
-    blocks: list[Figure | Markdown]
+    topic: str = ""
+    answers: str = ""
+    status: str = ""
+    language: str = ""
+    editors: list[tuple[str, str]] = []
+    tags: list[tuple[str, str]] = []
+    blocks: list[Figure | Markdown | Excerpt]
 
     @property
     def files(self) -> set[str]:

@@ -16,9 +16,9 @@ LONGEST_PAUSE = 0.8  # of a longer one, only the lead and the trail are kept
 class Transcript:
     """A recording's words, loaded once and looked up by time."""
 
-    def __init__(self, recording: Recording) -> None:
-        self.language = recording.language or None
-        self.words = sorted(recording.words.all(), key=lambda word: word.start + word.end)
+    def __init__(self, recording: Recording | None) -> None:
+        self.language = (recording.language or None) if recording else None
+        self.words = sorted(recording.words.all() if recording else [], key=lambda word: word.start + word.end)
         self._middles = [(word.start + word.end) / 2 for word in self.words]
 
     def places(self, span: Span | None) -> range:

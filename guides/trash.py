@@ -1,6 +1,7 @@
-"""A recording and its guide go to the trash, come back and are destroyed together."""
+"""A guide and its recording go to the trash, come back and are destroyed together. Either can lack the other."""
 
 import shutil
+from typing import NamedTuple
 
 from django.db import transaction
 from django.utils import timezone
@@ -9,20 +10,30 @@ from annotations import capture
 from annotations.models import Recording
 from guides.models import Guide
 from guides.publishing import unpublish
+from optionos.errors import UserError
+
+
+class Entry(NamedTuple):
+    guide: Guide | None
+    recording: Recording | None
 
 
 @transaction.atomic
-def set_in_trash(recording: Recording, trashed: bool) -> None:
-    trashed_at = timezone.now() if trashed else None
-    Recording.objects.filter(pk=recording.pk).update(trashed_at=trashed_at)
-    Guide.objects.filter(recording=recording).update(trashed_at=trashed_at)
+def set_in_trash(entry: Entry, trashed: bool) -> None:
+    if entry.guide and trashed:
+        unpublish(entry.guide)  # or restoring it would make it public again
+    for part in filter(None, entry):
+        part.trashed_at = timezone.now() if trashed else None
+        part.save(update_fields=["trashed_at"])
 
 
 @transaction.atomic
-def destroy_with_guide(recording: Recording) -> None:
-    if guide := Guide.objects.filter(recording=recording).first():
-        folder = guide.folder
-        unpublish(guide)
-        guide.delete()
+def destroy_for_good(entry: Entry) -> None:
+    if not all(part.trashed_at for part in filter(None, entry)):
+        raise UserError("Only what is in the trash can be deleted for good.")
+    if entry.guide:
+        folder = entry.guide.folder
+        entry.guide.delete()
         transaction.on_commit(lambda: shutil.rmtree(folder, ignore_errors=True))
-    capture.destroy(recording)
+    if entry.recording:
+        capture.destroy(entry.recording)

@@ -63,6 +63,7 @@ INSTALLED_APPS = [
     "annotations",
     "guides",
     "guides.polish",
+    "optionos.runs",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",

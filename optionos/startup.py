@@ -1,4 +1,4 @@
-"""What every command that uses the database does first."""
+"""What a command that uses Django does first."""
 
 import os
 
@@ -8,9 +8,14 @@ from filelock import FileLock
 from optionos.errors import UserError
 
 
-def start_django() -> None:
+def load_django() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "optionos.settings"
     django.setup()
+
+
+def start_django() -> None:
+    """Load Django, and bring the database up to date."""
+    load_django()
 
     from django.conf import settings
     from django.core.management import call_command

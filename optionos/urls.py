@@ -9,6 +9,9 @@ urlpatterns = [
     path("", include("annotations.urls")),
     path("", include("guides.urls")),
     path("", include("guides.polish.urls")),
+    path("", include("optionos.runs.urls")),
+    path("", include("optionos.runs.insight.urls")),
+    path("", include("optionos.runs.evidence.urls")),
 ]
 handler400 = views.bad_request
 handler404 = views.not_found

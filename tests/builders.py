@@ -10,6 +10,7 @@ from PIL import Image
 from annotations import capture
 from annotations.models import Recording
 from annotations.narrating import keep_narration
+from annotations.narration.audio import read_audio
 from annotations.narration.shapes import Box
 from annotations.narration.values import NarratedScreen, Narration, ScreenText, ScreenWord, Span, Tie, Word
 from annotations.signals import narrated
@@ -97,3 +98,14 @@ def publish(guide):
     assert job.state == Job.State.DONE, job.error
     guide.refresh_from_db()
     return guide.published
+
+
+def words_heard(guide, clip, span=None):
+    """Which words' tones sound in a published clip."""
+    samples = np.concatenate(list(read_audio(str(guide.folder / clip.file), RATE)))
+    if span:
+        samples = samples[round(span.start * RATE) : round(span.end * RATE)]
+    strength = np.abs(np.fft.rfft(samples, 60 * RATE)) / RATE
+    a_whole_word = 0.4 * 0.5 / 2
+    words = guide.recording.words.all()
+    return " ".join(word.text for at, word in enumerate(words) if strength[pitch_of(at) * 60] > a_whole_word / 10)

@@ -13,7 +13,19 @@ _scratch = tempfile.TemporaryDirectory(prefix="optionos-tests-")
 os.environ["OPTIONOS_HOME"] = os.path.join(_scratch.name, "data")
 os.environ["HOME"] = _scratch.name
 for _name in list(os.environ):
-    if _name.startswith(("REDIS_URL", "DATABASE_URL", "OPTIONOS_URL", "OPTIONOS_LLM_")):
+    if _name.startswith(
+        (
+            "REDIS_URL",
+            "DATABASE_URL",
+            "OPTIONOS_URL",
+            "OPTIONOS_LLM_",
+            "CLAUDE",
+            "CODEX_",
+            "GEMINI_",
+            "CURSOR_",
+            "XDG_DATA_HOME",
+        )
+    ):
         del os.environ[_name]
 
 os.environ["DJANGO_SETTINGS_MODULE"] = "optionos.settings"

@@ -14,6 +14,7 @@ from guides.composing import Composer
 from guides.drafting import redraft_block, redraft_title
 from guides.editing import block_context
 from guides.edits import Edit
+from guides.leftovers import leftovers
 from guides.models import Block, Guide
 from guides.views.publishing import publishing_context
 from guides.views.recording import choices_context
@@ -30,6 +31,7 @@ def _context(guide: Guide, composer: Composer, blocks: list[Block]) -> dict[str,
         "languages": LANGUAGES,
         "editors": [*guide.editors, BLANK_PAIR],
         "tags": [*guide.tags, BLANK_PAIR],
+        "leftovers": leftovers(guide, composer.transcript),
         "deleted_blocks": guide.blocks.exclude(trashed_at=None),
         "deleted_marks": Mark.objects.filter(screen__block__in=guide.live_blocks).exclude(trashed_at=None),
         "blocks": [block_context(composer, block) for block in blocks],
@@ -39,12 +41,12 @@ def _context(guide: Guide, composer: Composer, blocks: list[Block]) -> dict[str,
 @require_safe
 def editor(request: HttpRequest, guide_id: UUID) -> HttpResponse:
     guide = own_guide(request, guide_id)
-    job = job_of(NARRATE, guide.recording_id)
+    job = job_of(NARRATE, guide.recording_id) if guide.recording_id else None
     if job and job.pending:
         return redirect("recording", guide.recording_id)
     composer = Composer(guide)
     context = _context(guide, composer, list(guide.live_blocks)) | choices_context(guide.recording)
-    context |= {"narration": job, "silent": not composer.transcript.words}
+    context |= {"narration": job, "silent": guide.recording and not composer.transcript.words}
     return render(request, "guides/editor.html", context | publishing_context(guide))
 
 

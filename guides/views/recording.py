@@ -22,7 +22,7 @@ from optionos.jobs.models import Job
 from optionos.jobs.queue import job_of
 
 
-def choices_context(recording: Recording) -> dict[str, Any]:
+def choices_context(recording: Recording | None) -> dict[str, Any]:
     return {"recording": recording, "languages": LANGUAGES, "models": MODELS}
 
 

@@ -27,6 +27,7 @@ COMMANDS = {
     "install": "Wire the harness into agent clients",
     "uninstall": "Remove the harness from agent clients",
     "doctor": "Check everything the harness depends on",
+    "runs": "Import agents' runs, draft evidence pages and verify them",
     "hook": "Answer an agent client's hook",
 }
 

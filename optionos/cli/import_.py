@@ -37,6 +37,6 @@ def run(args: argparse.Namespace) -> None:
     guide = Guide.objects.get(recording=recording)
     guide.correct(slug=guide.slug)  # a script now relies on it
     if not recording.words.exists():
-        print("No speech was heard, so the draft holds only the screens and marks.", file=sys.stderr)
+        print("No speech was heard, so the draft has no words.", file=sys.stderr)
     editor = site_address(reverse("editor", args=[guide.pk]))
     print(json.dumps({"slug": guide.slug, "title": guide.title, "editor": editor}) if args.json else guide.slug)

@@ -27,6 +27,7 @@ def run(args: argparse.Namespace) -> None:
 
     from optionos.accounts.links import new_link, the_owner
     from optionos.jobs.worker import start_worker, until_stopped
+    from optionos.runs.watching import start_watching
     from optionos.wsgi import application
 
     try:
@@ -48,4 +49,5 @@ def run(args: argparse.Namespace) -> None:
     if not args.no_browser:
         # Other users of the machine can read a browser's command line, so this link works once.
         threading.Thread(target=webbrowser.open, args=[new_link(owner, single_use=True)], daemon=True).start()
+    start_watching()
     until_stopped(server.run)

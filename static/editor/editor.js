@@ -5,7 +5,8 @@ import { nextDoubt, showDoubts } from "./doubts.js";
 import { arm, keyOnMark, markActions, pressOnPicture, showMarks } from "./marks.js";
 import { allSaved, isUnsaved } from "./saving.js";
 import { select, selection } from "./selection.js";
-import { tell, undoLast } from "./toast.js";
+import { tell, withdrawOffer } from "./toast.js";
+import { undo } from "./undo.js";
 import { keyOnEnd, pressOnWave, showWaves } from "./wave.js";
 import { clickOnWord, keyOnWords, showWords, survivingWords, wordActions } from "./words.js";
 
@@ -19,6 +20,7 @@ on("selected", () => {
   showDoubts();
 });
 on("saved", () => select({ label: selection.label?.isConnected ? selection.label : null, words: survivingWords() }));
+on("saved", withdrawOffer);
 on("refused", ({ detail }) => tell(detail));
 on("input", ({ target }) => target.dataset.edit && typeInto(target));
 
@@ -49,7 +51,9 @@ on("keydown", (event) => {
   if (target.matches("input, textarea, select")) {
     if (key === "Enter" && "line" in target.dataset && !event.isComposing) event.preventDefault();
   } else if (event.ctrlKey || event.metaKey || event.altKey) {
-    if (key === "z") undoLast();
+    if (key !== "z") return;
+    event.preventDefault(); // or the browser would also undo the last typing, wherever that was
+    if (!event.shiftKey) undo();
   } else if (key === "Escape") {
     arm(null);
     select({ label: null, words: [] });
@@ -64,6 +68,7 @@ async function afterSaves(event, proceed) {
   if (!isUnsaved()) return;
   event.preventDefault();
   if (await allSaved()) proceed();
+  else tell("A field is not saved. Mend it first: it is the highlighted one.");
 }
 on("submit", (event) => afterSaves(event, () => event.target.submit()));
 on("htmx:confirm", (event) => event.detail.verb === "post" && afterSaves(event, () => event.detail.issueRequest(true)));

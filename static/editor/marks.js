@@ -2,9 +2,10 @@
 
 import { endsOf, followPointer, isDeliberate, paintShape, pixelsPerPoint, pointOn, shapeBetween, svgElement } from "../marks/shapes.js";
 import { play } from "./playing.js";
-import { save, saveSoon } from "./saving.js";
+import { saveSoon } from "./saving.js";
 import { blockOf, markOnly, select, selection, spanOf } from "./selection.js";
 import { tell } from "./toast.js";
+import { saveUndoable, undo } from "./undo.js";
 
 const ARROW_KEYS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
@@ -56,7 +57,7 @@ function preview(label, shape) {
 async function addMark(block, shape) {
   const mark = crypto.randomUUID();
   arm(null);
-  await save({ type: "draw", block: block.dataset.block, mark, shape });
+  await saveUndoable({ type: "draw", block: block.dataset.block, mark, shape }, { type: "trash-mark", trashed: true });
   const label = block.querySelector(`[data-id="${mark}"]`);
   if (label) drawingOf(label).focus({ preventScroll: true });
 }
@@ -87,7 +88,7 @@ async function dragExisting(down, overlay, label, grip) {
     }
     if (isDeliberate(overlay, shape)) edit = preview(label, shape);
   });
-  if (edit) save(edit);
+  if (edit) saveUndoable(edit, { shape: before });
 }
 
 export function pressOnPicture(/** @type {PointerEvent} */ down, /** @type {SVGSVGElement} */ overlay) {
@@ -120,10 +121,11 @@ export function arm(button) {
 
 async function trashMark(label) {
   const edit = { type: "trash-mark", mark: label.dataset.id, trashed: true };
-  if (await save(edit)) tell("The mark is deleted.", () => save({ ...edit, trashed: false }));
+  blockOf(label).querySelector("[data-action=arm]").focus({ preventScroll: true });
+  if (await saveUndoable(edit, { trashed: false })) tell("The mark is deleted.", undo);
 }
 
-export const tieMark = (label, span) => save({ type: "tie", mark: label.dataset.id, span });
+export const tieMark = (label, span) => saveUndoable({ type: "tie", mark: label.dataset.id, span }, { span: spanOf(label) });
 
 export const markActions = {
   arm(button, { detail: clicks }) {

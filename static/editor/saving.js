@@ -63,6 +63,7 @@ async function sendFirst() {
   if (ok) refused.delete(field);
   else if (field) refused.set(field, text);
   if (ok) show(text);
+  for (const each of refused.keys()) if (!each.isConnected) refused.delete(each);
   showStatus();
   document.body.dispatchEvent(new CustomEvent(ok ? "saved" : "refused", { bubbles: true, detail: text }));
   settle(ok);
@@ -98,11 +99,11 @@ export function saveSoon(edit, source) {
   showStatus();
 }
 
-export const isUnsaved = () => queue.length + held.size > 0;
+export const isUnsaved = () => queue.length + held.size + refused.size > 0;
 
 /** @returns {Promise<boolean>} whether all that is on the page is now on the server */
 export async function allSaved() {
-  while (isUnsaved()) {
+  while (queue.length || held.size) {
     release();
     await sending;
   }

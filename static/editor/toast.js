@@ -15,6 +15,7 @@ export function tell(message, undo) {
   timer = setTimeout(() => (toast.hidden = true), 15_000);
 }
 
-export function undoLast() {
-  if (!toast.hidden && !button.hidden) button.click();
+/** The offer to undo is about the last change, so it ends with the next. */
+export function withdrawOffer() {
+  if (!button.hidden) toast.hidden = true;
 }

@@ -4,6 +4,7 @@ import { tieMark } from "./marks.js";
 import { play } from "./playing.js";
 import { save } from "./saving.js";
 import { blockOf, markOnly, select, selection, spanOf, spanOfWords, wordsWithin } from "./selection.js";
+import { saveUndoable } from "./undo.js";
 
 const tools = document.getElementById("word-tools").content.firstElementChild.cloneNode(true);
 const input = tools.querySelector("input");
@@ -16,11 +17,11 @@ const idsOf = (words) => words.map((word) => Number(word.dataset.word));
 const allCut = (words) => words.every((word) => word.classList.contains("cut"));
 const change = (fields) => save({ type: "words", words: idsOf(selection.words), ...fields });
 
+/** Without the words that are cut, unless all are. */
 function textOf(words) {
-  const range = new Range();
-  range.setStartBefore(words[0]);
-  range.setEndAfter(words.at(-1));
-  return range.toString();
+  const shown = allCut(words) ? words : words.filter((word) => !word.classList.contains("cut"));
+  const gapBefore = (word) => (word.previousSibling?.nodeType === Node.TEXT_NODE ? " " : "");
+  return shown.map((word) => gapBefore(word) + word.textContent).join("").trim();
 }
 
 function commitCorrection() {
@@ -57,17 +58,22 @@ export function showWords() {
   tools.querySelector("[data-action=confirm-words]").hidden = !words.some((word) => word.matches(".doubtful"));
 }
 
-/** After a save, words can have merged. The selection keeps those that are left. */
+/** After a save, words can have merged or been added. The selection keeps those that are left. */
 export function survivingWords() {
   const block = tools.isConnected ? blockOf(tools) : null;
-  return correcting.ids.map((id) => block?.querySelector(`[data-word="${id}"]`)).filter(Boolean);
+  const left = correcting.ids.map((id) => block?.querySelector(`[data-word="${id}"]`)).filter(Boolean);
+  return left.length ? wordsBetween(left[0], left.at(-1)) : [];
+}
+
+function wordsBetween(one, other) {
+  const all = [...one.parentElement.children];
+  const [from, to] = [all.indexOf(one), all.indexOf(other)].sort((a, b) => a - b);
+  return all.slice(from, to + 1);
 }
 
 export function selectWords(first, last = first) {
   [anchor, head] = [first, last];
-  const all = [...first.parentElement.children];
-  const [from, to] = [all.indexOf(first), all.indexOf(last)].sort((a, b) => a - b);
-  select({ words: all.slice(from, to + 1) });
+  select({ words: wordsBetween(first, last) });
 }
 
 export function typeCorrection() {
@@ -129,6 +135,10 @@ input.addEventListener("keydown", ({ key, isComposing }) => {
 export const wordActions = {
   "play-words": (button) => play(button, spanOfWords(selection.words)),
   "confirm-words": () => change({}),
-  "cut-words": () => change({ cut: !allCut(selection.words) }),
+  "cut-words"() {
+    const cut = !allCut(selection.words);
+    const words = idsOf(selection.words.filter((word) => word.classList.contains("cut") !== cut));
+    saveUndoable({ type: "words", words, cut }, { cut: !cut });
+  },
   "tie-words": (button) => tieTo(document.getElementById(button.dataset.label)),
 };

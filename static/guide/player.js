@@ -172,10 +172,9 @@ for (const figure of document.querySelectorAll(".figure")) {
   };
   for (const name of ["load", "hashchange"]) addEventListener(name, showAddressed);
 
-  const link = figure.querySelector(".zoom");
   figure.addEventListener("click", (event) => {
     if (!event.target.matches(".zoom, .overlay")) return;
     event.preventDefault();
-    zoom(figure, link.href);
+    zoom(figure, figure.querySelector(".zoom").href);
   });
 }

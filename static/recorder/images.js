@@ -40,7 +40,7 @@ export async function openScreenshot(original, limits) {
   const refuse = (/** @type {string} */ why) => {
     throw new Error(`${original.name} ${why}`);
   };
-  const unreadable = () => refuse("is damaged or is not an image. Save it again as PNG or JPEG.");
+  const unreadable = () => refuse("is damaged, far too large or not an image. Save it again as PNG or JPEG.");
   if (original.size > limits.bytes) refuse(`is over ${Math.round(limits.bytes / 2 ** 20)} MB. Crop it or scale it down.`);
   // A copy stays readable when the original is moved, as a fresh screenshot often is.
   const file = new Blob([await original.arrayBuffer().catch(unreadable)], { type: original.type });

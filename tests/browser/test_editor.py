@@ -87,6 +87,23 @@ def test_marks_are_moved_resized_added_and_deleted_with_the_mouse(page):
     expect(labels).to_have_count(2)
 
 
+def test_undoing_a_mark_leaves_typing_alone_and_a_refused_field_holds_back_publishing(page):
+    caption, labels = page.get_by_label("Caption").first, page.locator(".label-row")
+    caption.fill("")
+    caption.press_sequentially("Mine")
+    page.locator(".mark").first.press("Delete")
+    expect(labels).to_have_count(2)
+    page.keyboard.press("Control+z")
+    expect(labels).to_have_count(3)
+    expect(caption).to_have_value("Mine")
+
+    caption.fill("x" * 1001)
+    expect(page.locator("#saving")).to_contain_text("at most 1,000")
+    page.get_by_role("button", name="Publish", exact=True).click()
+    expect(page.locator("#toast")).to_contain_text("A field is not saved")
+    expect(page.locator("#publishing")).to_contain_text("Only you can see this")
+
+
 def test_a_mark_is_added_placed_and_tied_by_keyboard_alone(page):
     figure = page.locator(".block").first
     figure.get_by_role("button", name="+ Box").press("Enter")
@@ -109,6 +126,8 @@ def test_a_span_is_dragged_over_the_waveform_or_chosen_in_the_words(page):
     expect(figure.locator(".tied")).to_have_text(["The", "page", "is", "slow", "today."])
     drag(page, figure.locator(".region"), (0.01, 0.8), (0.4, 0.8))
     expect(figure.locator(".tied")).to_have_text(["is", "slow", "today."])
+    page.keyboard.press("Control+z")
+    expect(figure.locator(".tied")).to_have_count(5)
 
     word(figure, "toolbar").click()
     word(figure, "counts").click(modifiers=["Shift"])

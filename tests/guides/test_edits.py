@@ -5,7 +5,7 @@ import pytest
 
 from annotations.models import Mark, Term
 from annotations.narration.values import Span
-from tests.builders import draft, make_guide, make_recording, publish
+from tests.builders import draft, make_guide, make_recording, publish, words_heard
 
 pytestmark = pytest.mark.django_db
 
@@ -61,7 +61,40 @@ def test_words_fixed_into_one_keep_their_whole_time_and_teach_the_glossary(guide
     word = guide.recording.words.get(text="prefetchRows")
     assert (word.start, word.end, word.heard) == (first.start, last.end, "This line")
     assert [term.text for term in Term.objects.all()] == ["prefetchRows"]
-    assert "prefetchRows fetches" in guide.live_blocks[1].card_text
+    assert "prefetchRows fetches" in guide.live_blocks[1].screen.live_marks[0].meaning
+
+
+def said_over(guide, place):
+    clip = publish(guide).page.blocks[place].clip
+    return " ".join(word.text for word in clip.words), words_heard(guide, clip)
+
+
+def test_words_deleted_from_a_correction_are_cut_from_the_audio(guide, edit):
+    edit("words", words=ids_of(guide, "The", "page", "is", "slow", "today."), text="The page is slow.")
+    assert said_over(guide, 0) == ("The page is slow. The toolbar counts 2,412 queries.",) * 2
+
+
+def test_a_correction_around_a_cut_word_leaves_it_cut_and_the_others_alone(guide, edit):
+    edit("words", words=ids_of(guide, "page"), cut=True)
+    edit("words", words=ids_of(guide, "The", "page", "is", "slow", "today."), text="So The is very slow today.")
+    words = guide.recording.words.all()[:7]
+    assert [(word.text, word.cut, word.end - word.start) for word in words] == [
+        ("So", False, 0), ("The", False, 0.5), ("page", True, 0.5), ("is", False, 0.5), ("very", False, 0),
+        ("slow", False, 0.5), ("today.", False, 0.5),
+    ]  # fmt: skip
+
+
+def test_a_correction_without_spaces_keeps_the_words_that_it_repeats(author):
+    guide = make_guide([[("今日 は 晴れ です。", None)]])
+    edit = {"type": "words", "words": [word.pk for word in guide.recording.words.all()], "text": "今日は雨です。"}
+    author.post(f"/guides/{guide.pk}/edit", edit, "application/json")
+    assert [word.text for word in guide.recording.words.all()] == ["今日", "は", "雨", "です。"]
+
+
+def test_the_editor_names_where_a_cut_word_still_stands(guide, edit):
+    edit("header", name="slug", value="the-toolbar")
+    edit("block-text", block=guide.live_blocks[1].pk, name="caption", value="See the Toolbar")
+    assert "the address: “toolbar”; figure 2: “toolbar”" in edit("words", words=ids_of(guide, "toolbar"), cut=True)
 
 
 def test_a_plain_slip_teaches_the_glossary_nothing(guide, edit):

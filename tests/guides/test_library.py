@@ -50,11 +50,11 @@ def test_the_original_audio_comes_back_byte_for_byte(author):
 def test_deleting_goes_through_the_trash(author, django_capture_on_commit_callbacks):
     guide = make_guide()
     publish(guide)
-    address, folders = f"/recordings/{guide.recording_id}", [guide.folder, guide.recording.folder]
+    address, folders = f"/trash/{guide.pk}", [guide.folder, guide.recording.folder]
     assert author.post(f"{address}/destroy").status_code == 400
-    assert guide.title not in author.post(f"{address}/trash", follow=True).text
+    assert guide.title not in author.post(f"{address}/put", follow=True).text
     assert guide.title in author.post(f"{address}/restore", follow=True).text
-    author.post(f"{address}/trash")
+    author.post(f"{address}/put")
     with django_capture_on_commit_callbacks(execute=True):
         assert "The trash is empty" in author.post(f"{address}/destroy", follow=True).text
     assert [folder.exists() for folder in folders] == [False, False]

@@ -1,23 +1,22 @@
 import io
 import json
 import re
+import zipfile
 from html.parser import HTMLParser
 from uuid import uuid4
 
-import numpy as np
 import pytest
 from django.test import Client
 from PIL import Image, PngImagePlugin
 
 from annotations import capture, corrections
 from annotations.models import Mark
-from annotations.narration.audio import read_audio
 from annotations.narration.values import Span
 from guides.exporting import export_site
 from guides.publishing import unpublish
-from guides.trash import set_in_trash
+from guides.trash import Entry, set_in_trash
 from optionos.errors import UserError
-from tests.builders import RATE, draft, make_guide, make_recording, pitch_of, png, publish
+from tests.builders import draft, make_guide, make_recording, png, publish, words_heard
 
 pytestmark = pytest.mark.django_db
 reader = Client()
@@ -26,17 +25,6 @@ reader = Client()
 @pytest.fixture
 def guide():
     return make_guide()
-
-
-def words_heard(guide, clip, span=None):
-    """Which words' tones sound in a published clip."""
-    samples = np.concatenate(list(read_audio(str(guide.folder / clip.file), RATE)))
-    if span:
-        samples = samples[round(span.start * RATE) : round(span.end * RATE)]
-    strength = np.abs(np.fft.rfft(samples, 60 * RATE)) / RATE
-    a_whole_word = 0.4 * 0.5 / 2
-    words = guide.recording.words.all()
-    return " ".join(word.text for at, word in enumerate(words) if strength[pitch_of(at) * 60] > a_whole_word / 10)
 
 
 def fetch(guide, name=""):
@@ -86,11 +74,24 @@ def test_readers_see_only_the_frozen_revision(guide):
     assert "<h1>Second</h1>" in fetch(guide).text
 
 
-@pytest.mark.parametrize("withdraw", [unpublish, lambda guide: set_in_trash(guide.recording, True)])
+@pytest.mark.parametrize("withdraw", [unpublish, lambda guide: set_in_trash(Entry(guide, guide.recording), True)])
 def test_a_withdrawn_guide_is_gone_with_its_files(guide, withdraw):
     files = publish(guide).page.files
     withdraw(guide)
     assert {fetch(guide, name).status_code for name in ["", *files]} == {404}
+
+
+def test_a_guide_comes_back_from_the_trash_unpublished(guide):
+    publish(guide)
+    for trashed in (True, False):
+        set_in_trash(Entry(guide, guide.recording), trashed)
+    assert fetch(guide).status_code == 404
+
+
+def test_a_site_is_downloaded_from_the_editor(guide, author):
+    files = publish(guide).page.files
+    archive = zipfile.ZipFile(io.BytesIO(b"".join(author.get(f"/guides/{guide.pk}/site.zip").streaming_content)))
+    assert {"index.html", "static/base.css", *(f"media/{name}" for name in files)} <= set(archive.namelist())
 
 
 def test_audio_can_be_sought(guide):
