@@ -42,8 +42,8 @@ def fix_words(selected: list[Word], text: str) -> None:
     words = [word for word in selected if not word.cut] or selected
     old = [word.text for word in words]
     new = _tokens(text, old)
-    keys = ([fold(bare(token)) for token in tokens] for tokens in (old, new))
-    for _, first, last, new_first, new_last in SequenceMatcher(None, *keys, autojunk=False).get_opcodes():
+    old_keys, new_keys = ([fold(bare(token)) for token in tokens] for tokens in (old, new))
+    for _, first, last, new_first, new_last in SequenceMatcher(None, old_keys, new_keys, autojunk=False).get_opcodes():
         replaced, texts = words[first:last], new[new_first:new_last]
         terms = glossary.learn(words[0].recording, old[first:last], " ".join(texts)) if replaced else []
         for word, token in zip(replaced, texts, strict=False):

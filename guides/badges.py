@@ -92,7 +92,8 @@ def _depth(centres: Floats, radius: float, rects: Floats) -> Floats:
 
 def _near(rects: Floats, centres: Floats, radius: float) -> Floats:
     starts, ends = rects[:, :2], rects[:, :2] + rects[:, 2:]
-    return rects[((ends > centres.min(axis=0) - radius) & (starts < centres.max(axis=0) + radius)).all(axis=1)]
+    near: Floats = rects[((ends > centres.min(axis=0) - radius) & (starts < centres.max(axis=0) + radius)).all(axis=1)]
+    return near
 
 
 def place_badges(shapes: list[Shape], text: list[Rect], scale: Scale, radius: float) -> list[Point]:

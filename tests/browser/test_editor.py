@@ -147,7 +147,7 @@ def test_words_are_selected_by_dragging_then_fixed_and_cut(page):
     figure.get_by_role("button", name="Cut").click()
     expect(word(figure, "Only")).to_contain_class("cut")
     reloaded(page)
-    assert "fetches allRows." in card.input_value()
+    assert "fetches allRows" in figure.get_by_label("Mark 1: what it means").input_value()
     assert "Only" not in card.input_value()
 
 

@@ -53,7 +53,8 @@ class _Quoter:
         keep = [Range(0, len(record.text))] if choice.keep is None else choice.keep
         kept = [*(_whole_secrets(each, record) for each in keep), *marked.values()]
         secrets = {found.start: found for found in record.secrets if any(k.holds(found.start, found.end) for k in kept)}
-        edges = {0, len(record.text), *(edge for each in (*kept, *secrets.values()) for edge in (each.start, each.end))}
+        edges = {0, len(record.text), *(edge for each in kept for edge in (each.start, each.end))}
+        edges |= {edge for found in secrets.values() for edge in (found.start, found.end)}
 
         pieces: list[Piece] = []
         for start, end in pairwise(sorted(edges)):
