@@ -34,9 +34,9 @@ _ROLES: dict[type[ev.Event], str] = {
     ev.Agent: "agent",
     ev.Thinking: "thinking",
     ev.Injected: "injected",
-    ev.Plan: "course",
+    ev.Plan: "plan",
     ev.Goal: "course",
-    ev.Child: "course",
+    ev.Child: "child",
     ev.Compaction: "course",
     ev.Interruption: "course",
 }

@@ -11,7 +11,7 @@ from optionos.runs.models import Entry, Run, project_of
 from optionos.runs.text import moment, one_line
 
 _NOT_FROM_READING = ("id", "parent", "trashed_at", "dismissed_at")
-_ENVELOPE = re.compile(r"</?teammate-message[^>]*>|^#+ ")
+_ENVELOPE = re.compile(r"</?teammate-message[^>]*>|^#+ |^/goal |\*\*")
 _QUESTIONS = {"AskUserQuestion", "ExitPlanMode", "request_user_input", "ask_user", "question", "AskQuestion"}
 _TURNS = (ev.Human, ev.Parent, ev.Agent, ev.ToolCall, ev.ToolResult, ev.TurnEnd, ev.Interruption)
 

@@ -1,8 +1,37 @@
-from django.urls import path
+from django.urls import include, path
 
-from optionos.runs.views import board, reading
+from optionos.runs.views import board, panels, reading
 
+of_an_event = [
+    path("inside", reading.event, {"template": "runs/inside.html"}, name="run-event-inside"),
+    path("outcome", reading.event, {"template": "runs/outcome.html"}, name="run-event-outcome"),
+    path("text", reading.plain, name="run-event-text"),
+    path("images/<int:index>", reading.image, name="run-image"),
+    path("bookmark", reading.bookmark, name="run-bookmark"),
+]
+of_a_run = [
+    path("", reading.run_page, name="run"),
+    path("events", reading.stretch, name="run-events"),
+    path("events/<str:reference>/", include(of_an_event)),
+    path("next", reading.next_of_kind, name="run-next"),
+    path("facts", reading.facts, name="run-facts"),
+    path("transcript", reading.download, name="run-download"),
+    path("prompts", panels.prompts, name="run-prompts"),
+    path("files", panels.files, name="run-files"),
+    path("bookmarks", panels.bookmarks, name="run-bookmarks"),
+    path("subagents", panels.subagents, name="run-subagents"),
+    path("search", panels.find, name="run-search"),
+    path("dismiss", board.dismiss, name="run-dismiss"),
+    path("trash", board.set_trashed, {"trashed": True}, name="run-trash"),
+    path("restore", board.set_trashed, {"trashed": False}, name="run-restore"),
+    path("destroy", board.destroy, name="run-destroy"),
+]
 urlpatterns = [
     path("runs/", board.board, name="runs"),
-    path("runs/<uuid:run_id>/", reading.run_page, name="run"),
+    path("runs/search/", board.search_page, name="runs-search"),
+    path("runs/add/", board.add, name="runs-add"),
+    path("runs/follow", board.follow, {"on": True}, name="runs-follow"),
+    path("runs/unfollow", board.follow, {"on": False}, name="runs-unfollow"),
+    path("runs/trash/", board.trash, name="runs-trash"),
+    path("runs/<uuid:run_id>/", include(of_a_run)),
 ]

@@ -26,3 +26,10 @@ def spaced(text: str) -> bytes:
 
 def words(text: str) -> list[str]:
     return list(dict.fromkeys(word[:LONGEST_WORD] for word in spaced(text).decode().split()))
+
+
+def aligned(text: str) -> str:
+    """Folded letter for letter, so that a place in it is the same place in the text."""
+    if not text.isascii():
+        text = _BEYOND_ASCII.sub(lambda letter: fold_letter(letter[0]).strip()[:1] or " ", text)
+    return text.encode().translate(_ASCII).decode()

@@ -1,12 +1,14 @@
 """Template filters for the figures and states of runs."""
 
+import time
 from datetime import timedelta
 from typing import NamedTuple
 
 from django import template
 from django.utils import timezone
 
-from optionos.harness.goal import format_time
+from optionos.harness import stepper
+from optionos.harness.goal import ENDINGS, format_time
 from optionos.runs.models import Run
 
 register = template.Library()
@@ -26,8 +28,8 @@ class State(NamedTuple):
 def state(run: Run) -> State:
     """No client records a permission prompt, so a call with no result for long may be one, or a slow command."""
     quiet = timezone.now() - run.active_at
-    if quiet > RECENT:
-        return State("idle", "Idle")
+    if quiet > RECENT or (run.dismissed_at and run.dismissed_at >= run.active_at):
+        return State("idle", "")
     if run.turn == Run.Turn.FAILED:
         return State("waiting", "Stopped by an error")
     if run.turn == Run.Turn.ASKING:
@@ -42,3 +44,21 @@ def state(run: Run) -> State:
 @register.filter
 def tokens(count: int) -> str:
     return f"{count / 1e6:.2f}M" if count >= 1e6 else f"{count / 1e3:.0f}k" if count >= 1e3 else str(count)
+
+
+@register.filter
+def goal_headline(run: Run) -> str:
+    """The clock of a goal that was left open stops with the agent."""
+    goal, is_left = run.goal, state(run).key == "idle"
+    end = goal["ended"] or (run.active_at.timestamp() if is_left else time.time())
+    words = ENDINGS.get(goal["status"], f"Goal {goal['status']}")
+    if goal["status"] == "active":
+        words = "Goal left open" if is_left else "Pursuing goal"
+    return f"{words} ({format_time(end - goal['started'])})"
+
+
+@register.filter
+def position(run: Run) -> dict[str, object]:
+    active = stepper.active(run.steps)
+    text = "" if active is None else run.steps[active]["text"]
+    return {"done": stepper.closed(run.steps), "total": len(run.steps), "text": text}
