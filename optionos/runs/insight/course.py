@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Literal, TypeVar
 
 from optionos.harness import motor
-from optionos.harness.cap import CLOSING, OPENING
 from optionos.harness.cap.failures import report
 from optionos.harness.continuation import INTRODUCTION, OWN_RULES
 from optionos.harness.hooks import HANDED_OVER
@@ -121,7 +120,7 @@ class Follower:
     def _commands(self, output: Note, commands: list[list[str]]) -> None:
         nouns = {words[0] for words in commands}
         if "goal" in nouns:
-            self._goals(output, "command", [words[2] for words in commands if words[1:2] == ["set"] and words[2:]])
+            self._goals(output, "command", [word for words in commands for word in words[2:]])
         if "step" in nouns:
             self._steppers(output, "command")
             self.course.previews += [Note(output.ref, output.time, text) for text in printed.previews_in(output.text)]
@@ -195,17 +194,17 @@ class Follower:
                 continue
             window = window_of(note)
             begun = parts.get(window, [])
-            is_open = bool(begun) and not any(CLOSING in part.text for part in begun)
-            continues = printed.is_part(note.text) or INTRODUCTION in note.text[:300] or note.text.startswith(OPENING)
-            if window and (continues or is_open):
+            continues = printed.carries_continuation(note.text, begun[-1].text if begun else "")
+            if window and continues:
                 compactions[window - 1].late |= moved and not begun
                 parts.setdefault(window, []).append(note)
             elif any(words in note.text for words in _FROM_HARNESS):
                 self._read_injection(note, "step" if note.text.startswith("Rules for this step") else "injection")
-            if window and (continues or is_open or not moved):
+            if window and (continues or not moved):
                 compactions[window - 1].injected.append(note)
         for window, notes in parts.items():
-            text = compactions[window - 1].continuation = printed.joined_parts([note.text for note in notes])
+            joined = printed.joined_parts([note.text for note in notes])
+            text = compactions[window - 1].continuation = printed.continuation_in(joined)
             compactions[window - 1].parts = [note.ref for note in notes]
             self._read_injection(Note(notes[0].ref, notes[0].time, text), "injection")
 

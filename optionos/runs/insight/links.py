@@ -10,9 +10,7 @@ from django.utils.html import escape
 from django.utils.safestring import SafeString, mark_safe
 
 _MARKUP = re.compile(r"(<a\b.*?</a>|<[^>]*>)", re.DOTALL)
-_KEYS = re.compile(
-    r"\[#([^\s\[\],:]+:[^\s\[\],]+)\]|anchor get((?: +(?:&quot;|&#x27;|[\"'])?\w[^\s;&|]*(?:&quot;|&#x27;)?)+)"
-)
+_KEYS = re.compile(r"\[#([^\s\[\],:]+:[^\s\[\],]+)\]|anchor get (?:&quot;|&#x27;|[^\n;&|`])+")
 _ARGUMENT = re.compile(r"(?<![\w&#])[\w-]+:[\w./-]*\w")
 
 

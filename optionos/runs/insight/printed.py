@@ -6,28 +6,30 @@ from typing import Any, NamedTuple
 
 from optionos.harness import goal as goals
 from optionos.harness.anchors.rules import Rule, RuleFile
-from optionos.harness.cap import OPENING
+from optionos.harness.cap import CLOSING, OPENING
 from optionos.harness.cap.shell import simple_commands
 from optionos.harness.clients.gemini import MORE
+from optionos.harness.continuation import INTRODUCTION
 from optionos.harness.transcripts.events import Step, StepStatus, ToolCall
 from optionos.harness.transcripts.lines import decode_or
 from optionos.harness.transcripts.reader import text_at
 from optionos.harness.transcripts.tools import ANY_JSON, number_at, objects_at
 from optionos.runs.insight.items import SeenRule
+from optionos.runs.text import without_escapes
 
 _STATUSES = {"Pursuing goal": goals.ACTIVE} | {words: status for status, words in goals.ENDINGS.items()}
 _GOAL = re.compile(rf"({'|'.join(map(re.escape, _STATUSES))}) \((\d[\dhms ]*)\)\r?\n")
 _GOAL_NOTE = re.compile(r"\n(?:Note|Reason): (.*)")
-_STEPPER = re.compile(r"^\[\d+/(\d+)\]((?:\n[✓▶○] \d+ .*)+)", re.MULTILINE)
+_STEPPER = re.compile(r"^\[\d+/(\d{1,6})\]((?:\n[✓▶○] \d+ .*)+)", re.MULTILINE)
 _SIGNS: dict[str, StepStatus] = {"✓": "completed", "▶": "in_progress", "done": "completed", "active": "in_progress"}
 _PREVIEW = re.compile(r"Coming up \(no reply needed\):((?:\n\d+\. .*)+)")
-_PLACE = re.compile(r"\n([^\n]+):(\d+)$", re.MULTILINE)
+_PLACE = re.compile(r"\n([^\n]+):(\d{1,9})$", re.MULTILINE)
 _AFTER_RULES = re.compile(
     r"\n\n(?:\[Page \d+ of \d+\. |# (?:Rules that could not be read|Personal rules|Project memory: ))"
     r"|\noptionos anchor: |\nProcess Group PGID: |<hook_context>|\n\[\d+/\d+\]\n[✓▶○] |\Z"
 )
 _LISTED = re.compile(r"^(?:- |\d+\. )?(\[#[^\s\[\]]+\].*?)(?:  \(.+:\d+\))?$", re.MULTILINE)
-_PART = re.compile(r"\[optionOS continuation, part (\d+) of \d+\]\n")
+_PART = re.compile(r"\n?\[optionOS continuation, part (\d{1,3}) of \d+\]\n")
 _RUNNERS = {"uv", "uvx", "run", "poetry", "pipx", "python", "python3", "-m", "&"}
 _NOUNS = {"goal", "step", "anchor"}
 
@@ -41,8 +43,6 @@ class PrintedGoal(NamedTuple):
 
 def harness_commands(call: ToolCall) -> list[list[str]]:
     """The words after `optionos` in each command of a call that is about this agent's goal, steps or rules."""
-    if not call.command:  # over MCP
-        return [[noun] for noun in sorted(_NOUNS) if noun in call.name] if "optionos" in call.name else []
     found = []
     for words in simple_commands(call.command) if "optionos" in call.command else ():
         words = [word[1:-1] if word[0] == word[-1] and word[0] in "'\"" else word for word in words]
@@ -59,7 +59,7 @@ def before_cap(text: str) -> str:
 
 
 def joined_parts(texts: list[str]) -> str:
-    """The continuation as it was composed. Its parts can arrive in any order."""
+    """Parts can arrive in any order, and Claude Code records several in one text with a line end between them."""
     parts = []
     for text in texts:
         lead, *rest = _PART.split(text.removesuffix(f"\n{MORE}"))
@@ -67,17 +67,22 @@ def joined_parts(texts: list[str]) -> str:
     return "".join(text for _, text in sorted(parts, key=lambda part: part[0]))
 
 
-def is_part(text: str) -> bool:
-    return _PART.match(text) is not None
+def continuation_in(joined: str) -> str:
+    """Less what other hooks wrote before and after it."""
+    end = joined.rfind(CLOSING)
+    return joined[max(0, joined.find(INTRODUCTION)) : end + len(CLOSING) if end >= 0 else None]
+
+
+def carries_continuation(text: str, part_before: str) -> bool:
+    return INTRODUCTION in text or part_before.endswith(MORE) or bool(_PART.search(text))
 
 
 def goals_in(text: str, expected: list[str]) -> Iterator[PrintedGoal]:
     """Nothing marks the end of a goal's words, so more than a line is taken only if that was `expected`."""
     for match in _GOAL.finditer(text):
         rest = text[match.end() : match.end() + 3 * goals.LONGEST_TEXT]
-        objective = next((words for words in expected if words and rest.startswith(words + "\n")), "")
-        objective = objective or next((words for words in expected if words and rest == words), "")
-        objective = objective or rest.partition("\n")[0]
+        whole = (words for words in expected if f"{rest}\n".startswith(f"{words}\n"))
+        objective = max([*whole, rest.partition("\n")[0]], key=len)
         note = _GOAL_NOTE.match(rest, len(objective))
         yield PrintedGoal(objective.strip(), _STATUSES[match[1]], note[1] if note else "", match[2])
     for data in _json_in(text):
@@ -124,7 +129,7 @@ def rules_in(text: str) -> Iterator[SeenRule]:
         yield from rules_in(text_at(data, "rules"))
         for rule in objects_at(data, "rules"):
             if "body" in rule:
-                tags = [*map(str, rule.get("labels") or ()), *(f"@{moment}" for moment in rule.get("moments") or ())]
+                tags = [*_strings_at(rule, "labels"), *(f"@{moment}" for moment in _strings_at(rule, "moments"))]
                 entry = " ".join([f"[#{text_at(rule, 'key')}]", *(f"[{tag}]" for tag in tags), text_at(rule, "when")])
                 place_line = f"{text_at(rule, 'file')}:{number_at(rule, 'line')}"
                 yield from rules_in(f"## {entry}\n{place_line}\n\n{text_at(rule, 'body')}")
@@ -138,7 +143,12 @@ def listed_in(text: str) -> Iterator[SeenRule]:
 
 def seen(rule: Rule, file: str, line: int, body: str, references: list[str]) -> SeenRule:
     labels, moments, keys = tuple(rule.labels), tuple(rule.moments), tuple(dict.fromkeys(references))
-    return SeenRule(rule.key, labels, moments, rule.when, rule.required, file, line, body.strip("\n").rstrip(), keys)
+    when, body = without_escapes(rule.when), without_escapes(body).strip("\n").rstrip()
+    return SeenRule(rule.key, labels, moments, when, rule.required, file, line, body, keys)
+
+
+def _strings_at(data: dict[str, Any], key: str) -> list[str]:
+    return [str(item) for item in data[key]] if isinstance(data.get(key), list) else []
 
 
 def _json_in(text: str) -> Iterator[Any]:

@@ -41,10 +41,10 @@ def _operands(program: str, words: list[str]) -> Iterator[str]:
     if program == "sed" and any(word.startswith(("-i", "--in-place")) for word in words):
         return
     awaits_script = program == "sed" and not {"-e", "-f"} & set(words)
-    for before, word, after in zip(["", *words], words, [*words[1:], ""], strict=False):
+    for before, word in zip(["", *words], words, strict=False):
         if word.startswith(("-", "<", ">")) or before in (">", ">>", *_TAKES_VALUE.get(program, ())):
             continue
         if awaits_script:
             awaits_script = False
-        elif after not in (">", ">>"):
+        elif not word.isdigit():  # as in 2>&1
             yield word.strip("'\"").replace("\\ ", " ")

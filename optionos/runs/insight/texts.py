@@ -8,6 +8,7 @@ from django.utils.safestring import SafeString, mark_safe
 from optionos.harness.cap import OPENING
 from optionos.runs.insight.items import Compaction
 from optionos.runs.insight.links import link_keys
+from optionos.runs.insight.printed import joined_parts
 from optionos.runs.models import Run
 from optionos.runs.text import without_escapes
 
@@ -44,5 +45,8 @@ def injected_pieces(compaction: Compaction, run: Run) -> list[tuple[str, int, Sa
     pieces = [(title, len(text), as_html(text, run)) for title, text in texts]
     if opening:
         pieces.append(("The cap, as it was given", len(opening + cap), cap_as_html(opening + cap, run)))
+    joined = joined_parts([note.text for note in compaction.injected if note.ref in compaction.parts])
+    if beside := joined.replace(compaction.continuation, "").strip():
+        pieces.append(("From other hooks, beside it", len(beside), as_html(beside, run)))
     others = [note for note in compaction.injected if note.ref not in compaction.parts][:20]
     return pieces + [(f"From a hook, at line {note.line}", len(note.text), as_html(note.text, run)) for note in others]

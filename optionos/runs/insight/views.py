@@ -17,7 +17,7 @@ from optionos.runs.insight.items import Compaction, Course, Note, Reread, Window
 from optionos.runs.insight.rules import WAYS, Rules, rules_today
 from optionos.runs.insight.stored import course_of, remember
 from optionos.runs.models import Run
-from optionos.runs.text import moment
+from optionos.runs.text import moment, one_line
 
 MOST_COMPARED = 12
 _CHOICES = 40
@@ -186,7 +186,7 @@ def _page(request: HttpRequest, name: str, run: Run, **context: Any) -> HttpResp
 
 def _rereading(run: Run, number: int, window: Window) -> tuple[int, Window, list[tuple[str, Reread]], int]:
     largest = sorted(window.rereads, key=lambda again: -again.characters)[:_PER_PAGE]
-    named = [(run.relative(again.path), again) for again in largest]
+    named = [(one_line(run.relative(again.path)), again) for again in largest]
     return number, window, named, sum(again.characters for again in window.rereads)
 
 
