@@ -5,7 +5,7 @@ from optionos.harness.anchors import projection
 from optionos.harness.clients import NAMES
 from optionos.harness.repository import root_of
 from optionos.harness.wiring import options
-from optionos.harness.wiring.installer import Installer, likely_clients
+from optionos.harness.wiring.installer import alone, likely_clients
 
 NO_RULES = "Rules: there are none yet. Write some in .context/rules/, or run `optionos anchor adopt AGENTS.md`."
 
@@ -16,13 +16,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     root = root_of(args)
-    installer = Installer(root)
-    clients = options.chosen(args) or list(dict.fromkeys([*installer.installed(), *likely_clients(root)]))
-    for client in clients:
-        installer.add(client)
-    writes = list(installer.writes.values())
-    if not args.dry_run:
-        installer.commit()
+    with alone(root) as installer:
+        clients = options.chosen(args) or list(dict.fromkeys([*installer.installed(), *likely_clients(root)]))
+        for client in clients:
+            installer.add(client)
+        writes = list(installer.writes.values())
+        if not args.dry_run:
+            installer.commit()
     to_do = [f"{client.title}: {step}" for client in clients for step in client.next_steps]
     to_do += [NO_RULES] if projection.content(root) is None else []
     to_do += ["Run `optionos doctor` to check it all."]

@@ -7,7 +7,7 @@ from optionos.harness.agents import PRIVATE
 from optionos.harness.clients import NAMES, client_named
 from optionos.harness.repository import root_of
 from optionos.harness.wiring import options
-from optionos.harness.wiring.installer import Installer
+from optionos.harness.wiring.installer import alone
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,19 +17,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     root = root_of(args)
-    installer = Installer(root)
-    clients = options.chosen(args) or [client_named(name) for name in NAMES]
-    installed = [client for client in installer.installed() if client in clients]
-    for client in clients if args.force else ():
-        installer.claim(client)
-    installer.remove(clients)
-    writes = list(installer.writes.values())
-    state = root / PRIVATE
-    drops_state = bool(installed or args.force) and not installer.installed() and state.is_dir()
-    if not args.dry_run:
-        installer.commit()
-        if drops_state:
-            shutil.rmtree(state)
+    with alone(root) as installer:
+        clients = options.chosen(args) or [client_named(name) for name in NAMES]
+        installed = [client for client in installer.installed() if client in clients]
+        for client in clients if args.force else ():
+            installer.claim(client)
+        installer.remove(clients)
+        writes = list(installer.writes.values())
+        state = root / PRIVATE
+        drops_state = bool(installed or args.force) and not installer.installed() and state.is_dir()
+        if not args.dry_run:
+            installer.commit()
+            if drops_state:
+                shutil.rmtree(state)
     left = [os.path.relpath(path, root) for path in installer.left]
     if args.json:
         changes = options.describe(writes, root) + ([{"path": PRIVATE, "action": "delete"}] if drops_state else [])

@@ -7,6 +7,7 @@ from pathlib import Path
 from optionos.errors import UserError
 
 BOM = "\ufeff"
+DRAFTS = ".optionos-*.tmp"
 
 
 class BadFile(UserError):
@@ -20,7 +21,7 @@ def write_atomic(path: Path, data: bytes, mode: int = 0o666) -> None:
     target = Path(os.path.realpath(path))
     target.parent.mkdir(parents=True, exist_ok=True)
     kept_mode = target.stat().st_mode & 0o7777 if target.exists() else None
-    draft = target.with_name(f".optionos-{os.urandom(6).hex()}.tmp")
+    draft = target.with_name(DRAFTS.replace("*", os.urandom(6).hex()))
     try:
         with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, kept_mode or mode)) as file:
             file.write(data)
@@ -34,6 +35,14 @@ def write_atomic(path: Path, data: bytes, mode: int = 0o666) -> None:
     finally:
         if draft.exists():
             draft.unlink()
+
+
+def target_inside(path: Path, *folders: Path) -> Path:
+    """The file that `path` leads to. A link may lead to a file that other projects share, or have come with a clone."""
+    target = Path(os.path.realpath(path))
+    if not any(target.is_relative_to(folder.resolve()) for folder in folders):
+        raise UserError(f"{path} leads out of the repository, to {target}. Replace the link with a copy.")
+    return target
 
 
 def read_exact(path: Path) -> str | None:
@@ -69,8 +78,11 @@ def block_span(text: str, name: str, path: Path) -> tuple[int, int] | None:
 
 
 def read_block(path: Path, name: str) -> str | None:
-    """What stands between the markers, with plain line ends, or None if the file has no such block."""
-    text = read_exact(path) or ""
+    return block_text(read_exact(path) or "", name, path)
+
+
+def block_text(text: str, name: str, path: Path) -> str | None:
+    """What stands between the markers, with plain line ends, or None if there is no such block."""
     span = block_span(text, name, path)
     return span and "\n".join(text[span[0] : span[1]].replace("\r\n", "\n").split("\n")[1:-1])
 

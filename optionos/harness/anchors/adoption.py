@@ -151,8 +151,11 @@ def leave_pointer(source: Path, root: Path) -> None:
     text, blocks = split_off_blocks(source)
     rest = Outline(text)
     imports = [match[0] for match in IMPORT.finditer(rest.text) if not rest.is_hidden(match.start())]
+    is_index = source.samefile(root / projection.AGENTS)
+    if not is_index:  # the import that `install` wrote goes at `uninstall`, so the pointer takes its place
+        blocks = [block for block in blocks if not block.startswith(files.markers("harness")[0])]
     kept = [front_matter(text), *imports, *blocks]
     link = "@" + Path(os.path.relpath(root / projection.AGENTS, source.parent)).as_posix()
-    if not source.samefile(root / projection.AGENTS) and not any(link in part.replace("@./", "@") for part in kept):
+    if not is_index and not any(link in part.replace("@./", "@") for part in kept):
         kept.append(f"{POINTER} {link}")
     write_like(source, "\n\n".join(part.strip() for part in kept if part) + "\n")

@@ -45,6 +45,7 @@ def sync(root: Path) -> bool:
         if not problem.own:
             raise UserError(f"{problem} ({AGENTS} is unchanged, as the list would lack those rules.)")
     text = content_of(book)
+    files.target_inside(root / AGENTS, root)
     return files.put_block(root / AGENTS, BLOCK, text) if text else remove(root)
 
 

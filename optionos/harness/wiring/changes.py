@@ -1,5 +1,6 @@
 """What installing for a client means for each file, and how each kind of change is taken back."""
 
+import os
 import re
 from collections.abc import Callable
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import NamedTuple
 from optionos.errors import UserError
 from optionos.harness import files
 from optionos.harness.anchors import projection
+from optionos.harness.anchors.outline import Outline
 from optionos.harness.clients.base import Client
 from optionos.harness.wiring import jsontext, launcher, settings
 from optionos.harness.wiring.launcher import Home
@@ -67,8 +69,13 @@ def agents_file(root: Path) -> Change:
 
 def pointer(path: Path) -> Change:
     def apply(text: str | None) -> str:
-        if text and re.search(r"(?<![^\s\ufeff])@(\./)?AGENTS\.md(?!\S)", text):
+        outline = Outline((text or "").removeprefix(files.BOM))
+        imports = re.finditer(r"(?<!\S)@(\./)?AGENTS\.md(?!\S)", outline.text)
+        if text and not all(outline.is_hidden(found.start()) for found in imports):  # in code it is only an example
             return text
+        if outline.unclosed:
+            cause = "this code fence or comment never ends, and would hide the import of AGENTS.md. Close it."
+            raise files.BadFile(path, outline.line_at(outline.unclosed), cause)
         return files.with_block(text, BLOCK, "\n".join(["Also follow these instructions:", "", "@./AGENTS.md"]), path)
 
     return Change(path, "blocks", "loads AGENTS.md", apply)
@@ -93,7 +100,8 @@ def changes_for(client: Client, root: Path, home: Home) -> list[Change]:
         agents_file(root),
         whole(root / client.skills / "optionos" / "SKILL.md", "the skill", skill),
     ]
-    if client.instructions and (root / client.instructions).resolve() != (root / projection.AGENTS).resolve():
+    index = os.path.realpath(root / projection.AGENTS)
+    if client.instructions and os.path.realpath(root / client.instructions) != index:
         changes.append(pointer(root / client.instructions))
     if client.settings:
         changes.append(hooks(client, home.settings(client, root), f"{locate} hook {client.name}"))
@@ -105,9 +113,8 @@ def changes_for(client: Client, root: Path, home: Home) -> list[Change]:
         path_of_own = root / own.name
         if own.private:  # a .gitignore beside a file outranks every other pattern
             ignore = path_of_own.with_name(".gitignore")
-            changes.append(
-                lines(ignore, f"keeps {path_of_own.name} out of git", [f"/{path_of_own.name}"], "/.gitignore\n")
-            )
+            patterns = [f"/{path_of_own.name}", f"/{files.DRAFTS}"]
+            changes.append(lines(ignore, f"keeps {path_of_own.name} out of git", patterns, "/.gitignore\n"))
         changes.append(whole(path_of_own, own.purpose, own.content))
     return changes
 
@@ -125,7 +132,9 @@ def taken_back(kind: str, path: Path, text: str | None, before: str | None, afte
         kept = "".join(line for line in text.splitlines(keepends=True) if line.rstrip("\r\n") not in added)
         return kept if kept or before is not None else None
     rest: str | None = text
-    for name in (projection.BLOCK, BLOCK):
+    # An index that has been synced since may be the only way to rules that were moved out of this file.
+    synced = files.block_text(text, projection.BLOCK, path) != files.block_text(after, projection.BLOCK, path)
+    for name in (BLOCK,) if synced else (projection.BLOCK, BLOCK):
         if files.block_span(after, name, path) and not files.block_span(before or "", name, path):
             rest = files.without_block(rest, name, path)
     return rest

@@ -3,7 +3,8 @@
 import json
 import os
 import shutil
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple, TypedDict
 
@@ -50,6 +51,21 @@ def likely_clients(root: Path) -> list[Client]:
     return [each for each in clients if each.name in ALWAYS or any((root / sign).exists() for sign in each.signs)]
 
 
+@contextmanager
+def alone(root: Path) -> Iterator["Installer"]:
+    """An installer that waits for any other in this repository, as each rewrites the whole record."""
+    folder = Installer(root).home.git or root
+    import fcntl  # the installer has ruled out Windows
+
+    lock = os.open(folder, os.O_RDONLY)
+    try:
+        with suppress(OSError):  # a network file system may not lock a folder
+            fcntl.flock(lock, fcntl.LOCK_EX)
+        yield Installer(root)
+    finally:
+        os.close(lock)
+
+
 class Installer:
     """`add` and `remove` plan; `commit` writes."""
 
@@ -59,6 +75,7 @@ class Installer:
         self.root, self.home = root, Home(root)
         self.file = self.home.folder / "install.json"
         self.record = self.read_record()
+        self.written_in = {self.path(key).parent for key in self.record["files"]}
         self.writes: dict[Path, Write] = {}
         self.left: list[Path] = []  # files of ours that someone has edited
 
@@ -66,6 +83,8 @@ class Installer:
         try:
             record: Record = json.loads(self.file.read_bytes())
             newer = record["format"] > FORMAT
+            if not newer and not Record.__required_keys__ <= set(record):
+                raise ValueError
         except FileNotFoundError:
             return {"format": FORMAT, "files": {}, "folders": []}
         except (ValueError, KeyError, TypeError):
@@ -103,7 +122,7 @@ class Installer:
                 "This is your home folder, whose settings apply to every project. Run this in a repository."
             )
         for change in changes_for(client, self.root, self.home):
-            path = change.path.resolve()
+            path = files.target_inside(change.path, self.root, self.home.main, self.home.git or self.root)
             before = text = self.text(path)
             users = [self.user(client)]
             if entry := self.record["files"].get(self.key(path)):
@@ -119,7 +138,7 @@ class Installer:
     def claim(self, client: Client) -> None:
         """Count whatever is marked as the harness's as added here, though someone else committed it."""
         for change in changes_for(client, self.root, self.home):
-            path = change.path.resolve()
+            path = Path(os.path.realpath(change.path))
             if (text := self.text(path)) is None or change.kind == "lines":
                 continue
             with suppress(UserError):  # a file that is not ours
@@ -155,6 +174,8 @@ class Installer:
             nearest = next(folder for folder in write.path.parents if folder.exists())
             if not os.access(nearest, os.W_OK):
                 raise UserError(f"Cannot write in {nearest}. Nothing was changed.")
+        for draft in (draft for folder in self.written_in for draft in folder.glob(files.DRAFTS)):
+            draft.unlink(missing_ok=True)  # left by an install that was killed
         adding = any(write.purpose for write in writes)
         if adding:
             self.save_record()

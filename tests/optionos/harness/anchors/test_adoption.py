@@ -149,9 +149,10 @@ def test_move_leaves_the_list_in_agents_md_and_a_pointer_elsewhere(repo):
 
 def test_the_harnesss_own_blocks_stay_behind(repo):
     block = "<!-- optionos:harness:begin -->\n@./AGENTS.md\n<!-- optionos:harness:end -->\n"
-    repo.write("CLAUDE.md", f"## Git\n\n{block}")
-    repo.run("adopt", "CLAUDE.md", "--move")
-    assert (repo.read("CLAUDE.md"), repo.read(".context/rules/claude.md")) == (block, "## [#rule:git] Git\n")
+    repo.write("AGENTS.md", f"## Git\n\n{block}")
+    repo.run("adopt", "AGENTS.md", "--move")
+    assert repo.read("AGENTS.md").startswith(block)
+    assert repo.read(".context/rules/agents.md") == "## [#rule:git] Git\n"
 
 
 def test_a_file_in_the_rules_folder_is_anchored_where_it_is(repo):

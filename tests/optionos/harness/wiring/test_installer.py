@@ -1,6 +1,7 @@
 import json
 import shutil
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -155,6 +156,7 @@ def test_linked_instruction_files_stay_linked_and_get_one_block(project):
         (SETTINGS["claude"], "{}".encode("utf-16"), "not UTF-8"),
         (".agents/skills/optionos/SKILL.md", "My own skill", "is not optionOS's"),
         ("AGENTS.md", "<!-- optionos:harness:begin -->\n", "Mend or delete"),
+        ("CLAUDE.md", "Run:\n```sh\nmake\n", "CLAUDE.md:2: this code fence or comment never ends"),
         (".codex", "A file in the way", "Not a directory"),
     ],
 )
@@ -186,3 +188,62 @@ def test_a_record_that_came_with_a_folder_cannot_reach_outside_it(tmp_path):
     outside = shutil.copy(project.root / "AGENTS.md", project.home)
     project.run("uninstall")
     assert (tmp_path / outside).exists()
+
+
+@pytest.mark.parametrize("name", ["CLAUDE.md", "AGENTS.md", ".claude"])
+def test_a_link_that_leads_out_of_the_repository_is_not_written_through(project, tmp_path, name):
+    shared = write(project.home / "shared/notes.md", "For all my projects.\n")
+    (project.root / name).symlink_to(shared if name.endswith(".md") else shared.parent)
+    before = snapshot(tmp_path)
+    assert "leads out of the repository" in project.error("install")
+    if name == "AGENTS.md":
+        assert "leads out of the repository" in project.error("anchor", "sync")
+    assert snapshot(tmp_path) == before
+
+
+@pytest.mark.parametrize(
+    ("text", "added"),
+    [("```\n@AGENTS.md\n```\n", True), ("<!-- @AGENTS.md -->\n", True), ("\ufeff@AGENTS.md\r\n", False)],
+)
+def test_only_an_import_that_the_client_follows_counts(project, text, added):
+    file = write(project.root / "CLAUDE.md", text)
+    project.run("install")
+    assert ("@./AGENTS.md" in file.read_text()) == added
+    assert "Nothing to change" in project.run("install")
+
+
+def test_rules_that_were_moved_can_still_be_found_after_uninstall(project):
+    index = write(project.root / "AGENTS.md", "## Tabs\nUse tabs.\n")
+    claude = write(project.root / "CLAUDE.md", "@docs/setup.md\n\n## Tone\nBe brief.\n")
+    project.run("install")
+    for name in ("AGENTS.md", "CLAUDE.md"):
+        project.run("anchor", "adopt", name, "--move")
+    assert claude.read_text().count("AGENTS.md") == 1
+    project.run("uninstall")
+    assert "@AGENTS.md" in claude.read_text()
+    assert [part in index.read_text() for part in ("[#rule:tabs]", "[#rule:tone]", "harness")] == [True, True, False]
+
+
+def test_installs_side_by_side_can_all_be_taken_back(project):
+    before = snapshot(project.root)
+    with ThreadPoolExecutor(5) as pool:
+        list(pool.map(lambda client: project.run("install", "--client", client), [*SETTINGS, "opencode"]))
+    assert len(project.json("uninstall")["clients"]) == 5
+    assert snapshot(project.root) == before
+
+
+def test_what_a_killed_install_left_stays_out_of_git_and_goes_at_uninstall(project):
+    before = snapshot(project.root)
+    project.run("install")
+    rules = project.root / ".codex/rules/optionos.rules"
+    rules.rename(rules.with_name(".optionos-0123456789ab.tmp"))
+    assert ".tmp" not in project.git("status", "--short", "-uall")
+    project.run("uninstall")
+    assert snapshot(project.root) == before
+
+
+def test_a_looping_link_and_a_damaged_record_are_named(project):
+    (project.root / "CLAUDE.md").symlink_to("CLAUDE.md")
+    assert "CLAUDE.md" in project.error("install")
+    write(project.root / ".git/optionos/install.json", '{"format": 1}')
+    assert "install.json is damaged" in project.error("doctor")
