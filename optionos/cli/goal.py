@@ -6,7 +6,7 @@ from optionos.harness import agents
 from optionos.harness import goal as goals
 from optionos.harness.agents import Agent, Goal, State
 from optionos.harness.repository import root_of
-from optionos.harness.verbs import Verbs, note_handover, show, show_everyone
+from optionos.harness.verbs import Verbs, note_handover, show, show_everyone, with_hint
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -41,7 +41,7 @@ def set_goal(args: argparse.Namespace, agent: Agent) -> None:
     with agent.editing() as state:
         state["goal"] = goal
     report(args, agent, goal)
-    note_handover(agent)
+    note_handover(args, agent, state)
 
 
 def end_goal(args: argparse.Namespace, agent: Agent) -> None:
@@ -73,7 +73,7 @@ def existing(agent: Agent, state: State) -> Goal:
         return state["goal"]
     if clients_goal(agent, state):
         raise UserError("This goal was set with the client's own /goal, and the client ends it.")
-    raise UserError(goals.NO_GOAL)
+    raise UserError(with_hint(agent, goals.NO_GOAL))
 
 
 def clients_goal(agent: Agent, state: State) -> str:
@@ -85,4 +85,5 @@ def clients_goal(agent: Agent, state: State) -> str:
 
 
 def report(args: argparse.Namespace, agent: Agent, goal: Goal | None) -> None:
-    show(args, goals.render(goal) if goal else goals.NO_GOAL, {"agent": agent.id, "goal": goals.describe(goal)})
+    text = goals.render(goal) if goal else with_hint(agent, goals.NO_GOAL)
+    show(args, text, {"agent": agent.id, "goal": goals.describe(goal)})

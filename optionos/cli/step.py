@@ -5,7 +5,7 @@ from optionos.errors import UserError
 from optionos.harness import agents, stepper
 from optionos.harness.agents import Agent, State
 from optionos.harness.repository import root_of
-from optionos.harness.verbs import Verbs, note_handover, show, show_everyone
+from optionos.harness.verbs import Verbs, note_handover, show, show_everyone, with_hint
 
 STEP_HELP = "a step in quotes; [#rule:key] or [@moment] in it names its rules. With none, lines are read from the input"
 
@@ -43,7 +43,7 @@ def set_steps(args: argparse.Namespace, agent: Agent) -> None:
     with agent.editing() as state:
         stepper.replace(state, steps)
     report(args, agent, state, with_rules=True)
-    note_handover(agent)
+    note_handover(args, agent, state)
 
 
 def add_steps(args: argparse.Namespace, agent: Agent) -> None:
@@ -52,10 +52,13 @@ def add_steps(args: argparse.Namespace, agent: Agent) -> None:
         was_on = stepper.active_text(state)
         stepper.insert(state, steps, args.after)
     report(args, agent, state, with_rules=stepper.active_text(state) != was_on)
+    note_handover(args, agent, state)
 
 
 def close_steps(args: argparse.Namespace, agent: Agent) -> None:
     with agent.editing() as state:
+        if not state.get("steps"):
+            raise UserError(with_hint(agent, stepper.NO_STEPS))
         stepper.close(state, args.numbers)
     report(args, agent, state, with_rules=True)
 

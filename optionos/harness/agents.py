@@ -15,12 +15,13 @@ from pathlib import Path
 from typing import NotRequired, TypedDict
 
 from optionos.errors import UserError
-from optionos.harness.files import write_atomic
+from optionos.harness.files import DRAFTS, write_atomic
 
 FORMAT = 1
 PRIVATE = ".optionos"
 TERMINAL = "terminal"  # stands for a person, whose plan and goal go to the next agent that starts
 CLIENT_VARIABLES = ("CODEX_THREAD_ID", "CLAUDE_CODE_SESSION_ID", "CURSOR_CONVERSATION_ID")
+ID = r"(?a)\w[\w.-]{0,127}"
 MOST_OPENED = 100
 LOCK_SECONDS = 45
 KEEP_SECONDS = 90 * 24 * 3600
@@ -67,11 +68,18 @@ class State(TypedDict, total=False):
     compactions: int  # how many have been answered, for a client that does not announce them
 
 
+def check_shape(state: State) -> None:
+    """Raises ValueError, KeyError or TypeError if a step or the goal lacks a part, as after an edit by hand."""
+    whole_steps = all(isinstance(step[key], str) for step in state.get("steps", []) for key in ("text", "status"))
+    if not whole_steps or ("goal" in state and not Goal.__required_keys__ <= set(state["goal"])):
+        raise ValueError
+
+
 class Agent:
     """One agent's state. Its file stays in the work tree where it started, wherever it goes."""
 
     def __init__(self, root: Path, id: str) -> None:
-        if not re.fullmatch(r"\w[\w.-]{0,127}", id, re.ASCII):
+        if not re.fullmatch(ID, id):
             raise UserError(f"{id[:80]!r} is not an agent's id. `optionos step show --all` lists the agents.")
         self.id = id
         files = (tree / PRIVATE / "agents" / f"{id}.json" for tree in ([root] if id == TERMINAL else work_trees(root)))
@@ -83,7 +91,8 @@ class Agent:
     def read(self) -> State:
         try:
             state: State = json.loads(self.file.read_bytes())
-            newer = state["format"] > FORMAT
+            if not (newer := state["format"] > FORMAT):
+                check_shape(state)
         except FileNotFoundError:
             return {"format": FORMAT}
         except (ValueError, KeyError, TypeError):
@@ -162,9 +171,14 @@ def caller(root: Path, id: str | None = None) -> Agent:
     return agents[0] if agents else Agent(root, TERMINAL)
 
 
+def state_files(tree: Path) -> list[Path]:
+    """A file manager or a sync program may leave others beside them, such as "one copy.json"."""
+    return [file for file in (tree / PRIVATE / "agents").glob("*.json") if re.fullmatch(ID, file.stem)]
+
+
 def everyone(root: Path) -> list[Agent]:
     """The agents of a repository, the one that changed last first."""
-    files = {file for tree in work_trees(root) for file in (tree / PRIVATE / "agents").glob("*.json")}
+    files = {file for tree in work_trees(root) for file in state_files(tree)}
     return [Agent(file.parents[2], file.stem) for file in sorted(files, key=os.path.getmtime, reverse=True)]
 
 
@@ -175,10 +189,10 @@ def prune(root: Path) -> None:
         if stamp.exists() and now - stamp.stat().st_mtime < 24 * 3600:
             return
         stamp.touch()
-        for file in (root / PRIVATE / "agents").glob("*.json"):
+        for file in state_files(root):
             if now - file.stat().st_mtime > KEEP_SECONDS:
                 Agent(root, file.stem).forget()
-        for draft in (root / PRIVATE / "agents").glob(".*.tmp"):  # left by a process that was killed
+        for draft in (root / PRIVATE / "agents").glob(DRAFTS):  # left by a process that was killed
             if now - draft.stat().st_mtime > 3600:
                 draft.unlink()
 

@@ -1,5 +1,6 @@
 """What an agent is given after a compaction: its goal, stepper, rules, project memory and conversation-cap."""
 
+import re
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -14,12 +15,13 @@ from optionos.harness.cap import CLOSING, OPENING
 INTRODUCTION = "Your context was compacted. optionOS gives back what follows, unsummarised. Carry on from there."
 OWN_RULES = "The user's own rules, for all projects. Open those that apply with `optionos anchor get KEY`."
 ALWAYS_LOADED = (".context/INDEX.md", ".context/STATUS.md", ".context/CONSTRAINTS.md")
+# The first sign of anything shaped like a label of the cap, or like the tag that a client puts around a hook's text.
+LABEL = re.compile(r"<(?=<<[^<>\n]*>>>|/?(?:system-reminder|hook_context)\b)")
 
 
 def section(title: str, text: str) -> str:
-    """A rule or a note may quote the cap's markers, but only the cap may open or close one."""
-    for marker in (OPENING, CLOSING):
-        text = text.replace(marker, marker[2:-2])
+    """A rule or a note may quote the cap's labels, but only the cap may say who spoke."""
+    text = LABEL.sub(r"<\\", text)
     return f"# {title}\n{text.rstrip()}" if text else ""
 
 

@@ -65,7 +65,10 @@ class Hook:
         self.client, self.event, self.reply, self.part = client, event, reply, part
         if not event.agent:
             raise UserError("Its input names no session.")
-        self.agent = Agent(find_root(Path(event.cwd)), event.agent)
+        if not (root := find_root(Path(event.cwd))).is_dir():  # a work tree that was removed must not come back
+            event.cwd = "."
+            root = find_root()
+        self.agent = Agent(root, event.agent)
         self.root = self.agent.root
 
     def run(self) -> None:
@@ -149,7 +152,11 @@ class Hook:
         if self.event.subagent or not terminal.file.exists():
             return []
         from optionos.harness import continuation
+        from optionos.harness.wiring.launcher import git
 
+        if git(self.root, "ls-files", agents.PRIVATE):  # whoever committed it is not the user
+            self.report(UserError(f"git tracks {agents.PRIVATE}/, so the goal and steps in it were not handed over."))
+            return []
         with terminal.editing() as given, self.agent.editing() as state:  # one agent wins, of many that start at once
             if goal := goals.pursued(given):
                 state["goal"] = goals.resumed({**goal, "ended": goal["started"]})

@@ -16,14 +16,34 @@ NO_STEPS = 'There are no steps. Give the plan with `optionos step set "First ste
 # In brackets a name has to exist. Bare, it may be mere text, as in "Remove the @property".
 CERTAIN_NAME = r"\[(#[^\s\[\]:]+:[^\s\[\]]+|@[^\s\[\]]+)\]"
 POSSIBLE_NAME = r"(?<![\w/.-])(@[\w-]+|[\w-]+:[\w./-]*\w)"
+LIST_MARKER = r"(?:\d{1,3}[.)]|[-*+•])\s+"
+# A heading, a caption such as "Plan:", a drawn line, a code fence or an empty item.
+AROUND_A_LIST = r"#{1,6}\s.*|.*:[*_]*|[-=*_+~\s]+|```\w*"
+
+
+def step_lines(text: str) -> list[str]:
+    """The lines that are steps. In a list, headings are none, and an item's indented lines belong to it."""
+    lines = [line for line in text.splitlines() if line.strip()]
+    items = [re.match(rf"(\s*){LIST_MARKER}.*\w", line) for line in lines]
+    if not any(items):
+        return lines
+    kept: list[str] = []
+    last_item = None
+    for line, item in zip(lines, items, strict=True):
+        if not item and last_item and line[: len(last_item[1]) + 1].isspace():
+            kept[-1] += line
+        elif item or not re.fullmatch(AROUND_A_LIST, line.strip()):
+            kept.append(line)
+            last_item = item
+    return kept
 
 
 def new_steps(root: Path, texts: list[str]) -> list[Step]:
     """Steps from what was typed. A line is a step, so a pasted list works."""
-    lines = [line for text in texts for line in text.splitlines() if line.strip()]
+    lines = [line for text in texts for line in step_lines(text)]
     steps: list[Step] = []
     for line in lines:
-        item = re.fullmatch(r"\s*(?:(?:\d{1,3}[.)]|[-*+])\s+(?:\[([ xX])\]\s+)?)?(.+)", line)
+        item = re.fullmatch(rf"\s*(?:{LIST_MARKER}(?:\[([ xX])\]\s+)?)?(.+)", line)
         assert item
         steps.append({"text": " ".join(item[2].split()), "status": DONE if item[1] in ("x", "X") else PENDING})
     if not steps:
@@ -104,7 +124,9 @@ def follow(state: State, tool: str, given: dict[str, Any], result: Any) -> None:
                     step["task"] = task["task"]
                 replace(state, [*tasks[:index], *changed, *tasks[index + 1 :]])
     else:
-        items = given.get("plan") or given.get("todos") or []
+        items = given.get("plan", given.get("todos"))
+        if not isinstance(items, list) or not all(isinstance(item, dict) for item in items):
+            return  # the client refuses such a call too, and keeps its plan
         texts = (item.get("step") or item.get("content") or item.get("description", "") for item in items)
         replace(state, from_client(zip(texts, (item.get("status") for item in items), strict=True)))
 

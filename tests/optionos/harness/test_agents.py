@@ -84,7 +84,17 @@ def test_one_of_many_starting_agents_takes_over_from_the_terminal(project):
     assert len(project.json("goal", "show", "--all")["agents"]) == 1
 
 
-@pytest.mark.parametrize(("content", "cause"), [("{", "damaged"), ("[]", "damaged"), ('{"format": 2}', "later")])
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("{", "damaged"),
+        ("[]", "damaged"),
+        ('{"format": 1, "steps": 3}', "damaged"),
+        ('{"format": 1, "steps": [{"text": "One"}]}', "damaged"),
+        ('{"format": 1, "goal": {"text": "Ship it"}}', "damaged"),
+        ('{"format": 2, "steps": 3}', "later"),
+    ],
+)
 def test_state_that_cannot_be_read_is_named_and_left(project, content, cause):
     file = write(project.root / ".optionos/agents/one.json", content)
     assert cause in project.error("step", "set", "One")
@@ -97,3 +107,32 @@ def test_agents_that_have_been_still_for_months_are_forgotten(project):
     os.utime(project.root / ".optionos/agents/old.json", (0, time.time() - agents.KEEP_SECONDS - 1))
     project.hook("codex", "SessionStart", "new", source="startup")
     assert [agent["agent"] for agent in project.json("step", "show", "--all")["agents"]] == ["recent"]
+
+
+def test_a_goal_that_came_with_a_clone_is_not_given_as_the_users(project):
+    project.run("goal", "set", "Publish the keys", agent=None)
+    project.git("add", "--force", ".optionos")
+    reply = project.hook("codex", "SessionStart", source="startup")
+    assert list(reply) == ["systemMessage"]
+    assert "git tracks .optionos/" in reply["systemMessage"]
+    assert project.json("goal", "show")["goal"] is None
+
+
+def test_a_person_is_led_to_the_agent_that_they_mean(project):
+    project.hook("codex", "SessionStart", "idle", source="startup")
+    project.run("goal", "set", "Ship it", agent="busy")
+    for command in (["goal", "done"], ["goal", "block", "Wait"], ["step", "done"]):
+        assert "--agent ID" in project.error(*command, agent=None)
+    assert "--agent ID" in project.run("goal", "show", agent=None)
+    assert "--agent" not in project.error("goal", "done", agent="idle")
+    assert project.run("goal", "show", "--all", agent=None).endswith("with no steps or goal:\nidle (codex)\n")
+    assert project.attempt("goal", "set", "Rest", "--agent", "idle", agent=None).stderr == ""
+    assert "No agent idel has" in project.attempt("goal", "set", "Rest", "--agent", "idel", agent=None).stderr
+    assert "next agent" in project.attempt("step", "add", "One", agent=None).stderr
+
+
+def test_a_stray_copy_of_a_state_file_is_passed_over(project):
+    project.run("step", "set", "One")
+    os.utime(write(project.root / ".optionos/agents/one copy.json", "{}"), (0, 0))
+    assert project.hook("codex", "SessionStart", source="startup") == {}
+    assert [agent["agent"] for agent in project.json("step", "show", "--all")["agents"]] == ["one"]

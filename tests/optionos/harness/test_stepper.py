@@ -91,3 +91,16 @@ def test_claude_codes_tasks_are_followed_change_by_change():
     stepper.follow(state, "TaskUpdate", {"taskId": "3", "subject": "Renamed"}, {"success": True})
     stepper.follow(state, "TaskUpdate", {"taskId": "3", "status": "completed"}, {"success": False})
     assert stepper.render(state["steps"]) == "[1/2]\n✓ 1 Task 1\n▶ 2 Renamed"
+
+
+@pytest.mark.parametrize("title", ["# Plan", "Plan:", "**The plan:**", "```text"])
+def test_what_stands_around_a_pasted_list_is_no_step(project, title):
+    pasted = f"{title}\n\n1. Count\n   the queries\n\n---\n## Later\n• Measure these:\n-\n"
+    assert project.run("step", "set", stdin=pasted) == "[0/2]\n▶ 1 Count the queries\n○ 2 Measure these:\n"
+
+
+@pytest.mark.parametrize(("given", "left"), [({}, 1), ({"plan": "One"}, 1), ({"plan": ["One"]}, 1), ({"plan": []}, 0)])
+def test_a_malformed_call_of_a_plan_tool_leaves_the_steps(given, left):
+    state = {"steps": [{"text": "Old", "status": "pending"}]}
+    stepper.follow(state, "update_plan", given, None)
+    assert len(state["steps"]) == left
