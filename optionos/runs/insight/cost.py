@@ -55,6 +55,7 @@ def figures_of(course: Course) -> Figures:
     tokens, later = course.tokens, course.windows[1:]
     begun = [window for window in later if window.tokens.requests or not course.requests]
     seen_reading = [] if course.scripts else begun
+    injected = [sum(len(note.text) for note in compaction.injected) for compaction in course.compactions]
     recorded = tokens.requests > 0
     return Figures(
         harness=course.harness,
@@ -64,7 +65,7 @@ def figures_of(course: Course) -> Figures:
         uncached=tokens.uncached if recorded else None,
         output=tokens.output if recorded and not course.output_is_short else None,
         restart=_mean([window.tokens.first for window in later if window.tokens.requests]),
-        injected=_mean([sum(len(note.text) for note in compaction.injected) for compaction in course.compactions]),
+        injected=_mean(injected) if course.records_injections else None,
         rereads=_mean([len(window.rereads) for window in seen_reading]),
         reread_characters=_mean([sum(again.characters for again in window.rereads) for window in seen_reading]),
     )

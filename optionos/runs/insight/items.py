@@ -162,6 +162,11 @@ class Course(Struct):
         return Tokens.of(self.requests)
 
     @property
+    def records_injections(self) -> bool:
+        """OpenCode's plugin adds to the model's request, and not to the session."""
+        return self.session.client != "opencode"
+
+    @property
     def output_is_short(self) -> bool:
         """Some Claude Code versions record usage as an answer starts. Tokens average far under ten characters."""
         output = sum(window.tokens.output for window in self.windows) + self.abandoned.output

@@ -47,6 +47,7 @@ class Aftermath(Struct):
     missed: list[str] = []
     file_read: list[str] = []  # not opened, but the agent read the file that holds it
     unsure: list[str] = []  # not opened and required today, but the run does not show that it was then
+    unrecorded: list[str] = []  # not opened by the agent, in a client that does not record injections
     has_begun: bool = True  # the model has been asked since
 
 
@@ -111,6 +112,8 @@ class Rules:
                     after.reopened.append(opened[number, key])
                 elif file and any(path.endswith(file) for path in read.get(number, ())):
                     after.file_read.append(known.key)
+                elif not course.records_injections:
+                    after.unrecorded.append(known.key)
                 else:
                     (after.missed if key in required else after.unsure).append(known.key)
             aftermaths.append(after)

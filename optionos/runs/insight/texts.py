@@ -9,6 +9,7 @@ from optionos.harness.cap import OPENING
 from optionos.runs.insight.items import Compaction
 from optionos.runs.insight.links import link_keys
 from optionos.runs.insight.printed import joined_parts
+from optionos.runs.markup import markdown
 from optionos.runs.models import Run
 from optionos.runs.text import without_escapes
 
@@ -21,8 +22,11 @@ _SECTION = re.compile(
 
 
 def as_html(text: str, run: Run) -> SafeString:
-    rest = f"\n\n[{len(text) - LONGEST:,} more characters are in the conversation.]" if len(text) > LONGEST else ""
-    return link_keys(escape(without_escapes(text[:LONGEST]) + rest), run.pk)
+    return link_keys(escape(without_escapes(_bounded(text))), run.pk)
+
+
+def as_prose(text: str, run: Run) -> SafeString:
+    return link_keys(markdown(_bounded(text)), run.pk)
 
 
 def cap_as_html(cap: str, run: Run) -> SafeString:
@@ -50,3 +54,11 @@ def injected_pieces(compaction: Compaction, run: Run) -> list[tuple[str, int, Sa
         pieces.append(("From other hooks, beside it", len(beside), as_html(beside, run)))
     others = [note for note in compaction.injected if note.ref not in compaction.parts][:20]
     return pieces + [(f"From a hook, at line {note.line}", len(note.text), as_html(note.text, run)) for note in others]
+
+
+def _bounded(text: str) -> str:
+    return (
+        text
+        if len(text) <= LONGEST
+        else f"{text[:LONGEST]}\n\n[{len(text) - LONGEST:,} more characters are not shown.]"
+    )

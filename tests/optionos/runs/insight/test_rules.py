@@ -62,6 +62,13 @@ def test_the_list_in_agents_md_tells_what_was_required(story, tmp_path):
     assert rules.find("MIGRATIONS").rule.when == "Before changing a model"
 
 
+def test_nothing_is_missed_in_a_client_that_does_not_record_injections(story):
+    course = story.open_rules("branches").compact().agent("On.").course()
+    course.session.client = "opencode"
+    [after] = Rules(course, []).aftermaths()
+    assert (after.missed, after.unrecorded) == ([], BRANCHES)
+
+
 def test_the_graph_has_cycles_and_keys_that_lead_nowhere(tmp_path):
     story = Story(tmp_path, "## [#r:a] A\n[#r:b] [#r:a]\n## [#r:idle] Idle\n## [#r:b] B\n[#R:A] [#r:gone]\n").user(
         "Go."
