@@ -29,7 +29,15 @@ for _name in list(os.environ):
         del os.environ[_name]
 
 os.environ["DJANGO_SETTINGS_MODULE"] = "optionos.settings"
+os.environ["DATABASE_URL"] = os.environ.get("TEST_DATABASE_URL", "")
 django.setup()
+del os.environ["DATABASE_URL"]  # servers that tests start have databases of their own
+
+
+def pytest_report_header():
+    from django.db import connection
+
+    return f"database: {connection.vendor}"
 
 
 @pytest.fixture

@@ -5,10 +5,12 @@ import re
 import shutil
 import socket
 import subprocess
+import sys
 import tempfile
 import time
 from contextlib import contextmanager
 from glob import glob
+from pathlib import Path
 
 import httpx
 import psycopg
@@ -19,7 +21,7 @@ from annotations.importing import SAMPLE
 from tests.needs import program
 from tests.site import Site, eventually, signed_in
 
-pytestmark = [pytest.mark.services, pytest.mark.whisper]
+pytestmark = pytest.mark.services
 
 
 def free_port():
@@ -77,6 +79,20 @@ def redis_on(port):
         yield redis.Redis("127.0.0.1", port)
 
 
+def test_every_database_test_passes_on_postgresql_too(database_url, tmp_path):
+    tests = subprocess.run(
+        [sys.executable, "-m", "pytest", "-m", "django_db", "--tb=short", "--basetemp", tmp_path],
+        env=os.environ | {"TEST_DATABASE_URL": database_url},
+        cwd=Path(__file__).parent.parent,
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    assert tests.returncode == 0, tests.stdout[-8000:]
+    assert "database: postgresql" in tests.stdout
+
+
+@pytest.mark.whisper
 def test_a_separate_worker_drafts_and_publishes_and_outlives_redis(tmp_path, database_url):
     port = free_port()
     site = Site(tmp_path / "data", DATABASE_URL=database_url, REDIS_URL=f"redis://127.0.0.1:{port}/0")
