@@ -30,7 +30,7 @@ CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os
 WORKERS = min(CORES, 2)
 THREADS = min(max(CORES // 2, 1), 4)
 
-STEP_SECONDS = 180.0  # of audio
+STEP_SECONDS = 120.0  # of audio; it also bounds the batches, and so the memory
 STEP_SCREENS = 8
 READING_EFFORT = 350.0  # line heights of text on a screen, beyond what is marked
 SETTLE_AFTER = 11.0  # seconds of live speech that give enough context to hear it for good

@@ -160,7 +160,7 @@ def judge(heard: str, term: str, marked: bool, unsure: bool, own: bool, language
         return 0  # "create an order" speaks of `createOrder` without naming it
     if len(small_words) == len(said) or any(w in small_words and fold(w) not in written for w in (said[0], said[-1])):
         return 0
-    if fold(heard).startswith(written) or written.startswith(fold(heard)):
+    if fold(heard).startswith(written) or fold(heard) in written:
         return 0  # another form of the word, or only a part of the name
     if plain and len(said) == 1:
         same_stem = fold(heard)[: max(len(written) - 2, 5)] == written[: max(len(written) - 2, 5)]

@@ -39,6 +39,7 @@ def test_a_marked_term_is_spelled_as_on_the_screen(heard, shown, written):
         ("The user is active today.", "is_active = True", False),
         ("We create an order.", "createOrder()", True),
         ("It is not valid.", "is_valid_input", True),
+        ("We take the lock first.", "mu.RLock()", True),
         ("It is user 13.", "user12", True),
         ("That was the post. Compact it.", "PostCompact", True),
         ("Sonra ayarlara gidin.", "Ayarlar", True),
