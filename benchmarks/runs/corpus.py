@@ -40,7 +40,7 @@ def floors(folder: Path) -> dict[Path, int]:
     if not (manifest := folder / "MANIFEST.tsv").exists():
         return {}
     rows = csv.DictReader(manifest.read_text().splitlines(), delimiter="\t")
-    return {folder / row["file"]: int(row["human_messages"]) for row in rows if row["human_messages"].isdigit()}
+    return {folder / row["file"]: int(row["human messages"]) for row in rows if row["human messages"].isdigit()}
 
 
 def main() -> int:

@@ -96,8 +96,7 @@ class Indexer:
             rows[place] = self.open_calls[event.id] = (place, "toolcall", _role(event, "ok"), None, body, *stored)
             self.texts.append((place, f"{event.name} {event.command or event.path or gist(event)}"))
             self.editing_call = place if _edits(event) else None
-            if self.answer:
-                rows[self.answer[0]], self.answer = (self.answer[0], "agent", "aside", *self.answer[3:]), None
+            self._goes_on()
             if len(self.open_calls) > 1000:  # some clients never record a result
                 del self.open_calls[next(iter(self.open_calls))]
         elif type(event) is ev.ToolResult:
@@ -121,11 +120,16 @@ class Indexer:
         row = self.rows[place] = (place, str(event.__struct_config__.tag), role, None, _encode(event), *stored)
         if isinstance(event, (ev.Human, ev.Parent, ev.Agent)):
             self.texts.append((place, event.text))
+            if type(event) is ev.Agent:
+                self._goes_on()
             self.answer = row if type(event) is ev.Agent and event.form == "text" else None
-        elif type(event) is ev.TurnEnd:
+        elif type(event) is not ev.Thinking:
             self.answer = None
-        else:
             self.aims.see(event)
+
+    def _goes_on(self) -> None:
+        if self.answer:
+            self.rows[self.answer[0]], self.answer = (self.answer[0], "agent", "aside", *self.answer[3:]), None
 
     def _add_result(self, result: ev.ToolResult, place: int, stored: Stored) -> None:
         call, waiting = _bare(result.call), self.open_calls.pop(result.call.id, None)

@@ -8,7 +8,7 @@ from optionos.harness.transcripts import events as ev
 from optionos.harness.transcripts.calls import gist
 from optionos.harness.transcripts.reader import Transcript
 from optionos.runs.models import Entry, Run, project_of
-from optionos.runs.text import moment, one_line
+from optionos.runs.text import moment, one_line, without_escapes
 
 _NOT_FROM_READING = ("id", "parent", "trashed_at", "dismissed_at")
 _ENVELOPE = re.compile(r"</?teammate-message[^>]*>|^#+ |^/goal |\*\*")
@@ -18,7 +18,7 @@ _TURNS = (ev.Human, ev.Parent, ev.Agent, ev.ToolCall, ev.ToolResult, ev.TurnEnd,
 
 def sum_up(run: Run, transcript: Transcript) -> None:
     session = transcript.session
-    run.version, run.cwd = one_line(session.version), session.cwd.replace("\0", "")
+    run.version, run.cwd = one_line(session.version), without_escapes(session.cwd)
     run.project = project_of(run.cwd)
     run.broken_lines = transcript.broken_lines
     run.title = one_line(session.title, 140) or _title(run)

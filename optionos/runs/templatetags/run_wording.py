@@ -10,9 +10,11 @@ from django.utils import timezone
 from optionos.harness import stepper
 from optionos.harness.goal import ENDINGS, format_time
 from optionos.runs.models import Run
+from optionos.runs.text import without_escapes
 
 register = template.Library()
 register.filter("duration", format_time)
+register.filter("plain", without_escapes)
 
 RECENT = timedelta(hours=24)  # after this, an agent that waits has been left
 SILENT = timedelta(minutes=10)
