@@ -8,7 +8,6 @@ from typing import Any
 
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
-from django.utils.text import Truncator
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -48,7 +47,8 @@ def marked_texts(quotes: list[Quote]) -> dict[str, str]:
     under: defaultdict[str, str] = defaultdict(str)
     for piece in (piece for quote in quotes for piece in quote.pieces if piece.mark):
         under[piece.mark] += reading_of(piece)
-    return {anchor: Truncator(" ".join(text.split())).chars(LONGEST_LABEL) for anchor, text in under.items()}
+    lines = {anchor: " ".join(text.split()) for anchor, text in under.items()}
+    return {anchor: line[:LONGEST_LABEL] + "…" * (len(line) > LONGEST_LABEL) for anchor, line in lines.items()}
 
 
 def shown_time(time: str) -> str:

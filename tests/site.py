@@ -24,6 +24,7 @@ class Site:
     def __init__(self, home, command=OPTIONOS, **environment):
         self.home, self.command, self.port = home, command, 0
         self.environment = os.environ | {"OPTIONOS_HOME": str(home)} | environment
+        self.environment.pop("DJANGO_SETTINGS_MODULE", None)  # a user's shell has none
 
     def __enter__(self):
         self.start()

@@ -47,6 +47,8 @@ def editor(request: HttpRequest, guide_id: UUID) -> HttpResponse:
     composer = Composer(guide)
     context = _context(guide, composer, list(guide.live_blocks)) | choices_context(guide.recording)
     context |= {"narration": job, "silent": guide.recording and not composer.transcript.words}
+    secrets = (secret for block in context["blocks"] for secret in block.get("secrets", []))
+    context["found"] = sorted({(secret.kind, secret.value) for secret in secrets})
     return render(request, "guides/editor.html", context | publishing_context(guide))
 
 

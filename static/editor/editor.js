@@ -78,4 +78,9 @@ for (const name of ["htmx:sendError", "htmx:responseError"]) {
   });
 }
 
+// On a long guide, typing can start before this script does.
+for (const field of document.querySelectorAll(":is(input:not([type]), textarea)[data-edit]")) {
+  if (field.value !== field.defaultValue) typeInto(field);
+  field.autocomplete = "off"; // or a reload could bring back older text, which would then be saved
+}
 select({});

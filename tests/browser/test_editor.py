@@ -177,6 +177,17 @@ def test_blocks_are_moved_deleted_and_brought_back(page):
     expect(seen.first).to_have_value("select_related")
 
 
+def test_typing_that_starts_before_the_script_has_loaded_is_saved(page):
+    held = []
+    page.route("**/editor/editor.js", lambda route: held.append(route), times=1)
+    page.reload(wait_until="commit")
+    page.get_by_label("Caption").first.fill("Typed early")
+    with page.expect_response("**/edit"):
+        held[0].continue_()
+    reloaded(page)
+    expect(page.get_by_label("Caption").first).to_have_value("Typed early")
+
+
 def test_edits_wait_for_a_server_that_was_killed(page, site):
     site.kill()
     page.get_by_label("Caption").first.fill("Written while it was down")

@@ -16,12 +16,14 @@ from guides.excerpts import DraftExcerpt, excerpt_context
 from guides.models import Guide
 from optionos.accounts.access import author
 from optionos.errors import UserError
+from optionos.harness.transcripts.events import ToolCall
 from optionos.requests import json_body
 from optionos.runs.access import own_run
 from optionos.runs.evidence.drafting import draft_evidence
 from optionos.runs.evidence.quoting import MOST_EVENTS, Choice, ends_of, make_excerpt
 from optionos.runs.evidence.records import Source, read_source
 from optionos.runs.models import Run
+from optionos.runs.places import reference
 
 USUAL_LENGTH = 3000  # of a longer event, only the ends are kept at first
 
@@ -61,6 +63,8 @@ def compose(request: HttpRequest, run_id: UUID) -> HttpResponse:
     run, refs = own_run(request, run_id), frozenset(request.GET.getlist("event"))
     if not 0 < len(refs) <= MOST_EVENTS:
         raise UserError(f"Choose from 1 to {MOST_EVENTS} events in the run first.")
+    calls = [entry for entry in map(run.entry, refs) if entry and isinstance(entry.event, ToolCall)]
+    refs |= {reference(call.pair) for call in calls if call.pair}  # a call is quoted with its output
     records = _read(run.path, run.size, refs).records.values()
     if not records:
         raise UserError("None of these events can be quoted. Choose messages, calls or their output.")

@@ -77,6 +77,7 @@ page.addEventListener("click", ({ target }) => {
   const rows = event.element.querySelector(".marks").children;
   let added = null;
   if (action === "reset") event.keep = [rangeOf(value, 0, value.length)];
+  else if (action === "remove") events.splice(events.indexOf(event), 1)[0].element.remove();
   else if (action === "unmark") event.marks.splice([...rows].indexOf(target.parentElement), 1);
   else if (range.start === range.end) return say("Select some of the event’s text first.");
   else if (action === "mark") added = addMark(event, range);
