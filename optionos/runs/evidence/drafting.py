@@ -16,8 +16,8 @@ from optionos.harness.cap.passages import counted
 from optionos.harness.goal import format_time
 from optionos.runs.evidence.checks import CheckRun, outcome, reported_line
 from optionos.runs.evidence.quoting import MOST_EVENTS, Choice, Range, ends_of, make_excerpt, opening, phrase_in
-from optionos.runs.evidence.records import read_source
-from optionos.runs.evidence.survey import Survey, line_of, survey
+from optionos.runs.evidence.records import line_of, read_source
+from optionos.runs.evidence.survey import Survey, survey
 from optionos.runs.insight.items import Compaction, GoalChange, Opening
 
 MOST_GOALS, MOST_RULES, MOST_COMPACTIONS, MOST_CHECKS = 10, 50, 100, 15

@@ -14,6 +14,7 @@ from optionos.harness.transcripts import events as ev
 from optionos.harness.transcripts.reading import open_transcript
 from optionos.redaction import Finding, Redactor
 from optionos.runs.insight.course import with_refs
+from optionos.runs.text import without_escapes
 
 CLIENTS = {
     "claude": "Claude Code",
@@ -25,9 +26,10 @@ CLIENTS = {
 _OUTCOMES = {"ok": "", "failed": ", failed", "refused": ", refused", "running": ", still running"}
 _INJECTORS = {"hook": "Injected by a hook", "summary": "The client’s summary", "client": "Injected by the client"}
 _TICKS = {"completed": "✓", "in_progress": "▶", "pending": "○"}
-_TERMINAL_CODE = re.compile(
-    r"\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)|\x1b\[[0-?]*[ -/]*[@-~]|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]"
-)
+
+
+def line_of(ref: str) -> int:
+    return int(ref.partition(".")[0])
 
 
 def _arguments(call: ev.ToolCall) -> str:
@@ -112,7 +114,7 @@ def read_source(path: Path, refs: Container[str]) -> Source:
             typed.append(event.text)  # a password given in passing can turn up in any command
         if ref in refs:
             role, text = _described(event)
-            text = _TERMINAL_CODE.sub("", re.sub(r"\r\n?", "\n", text)).rstrip()
+            text = without_escapes(re.sub(r"\r\n?", "\n", text)).rstrip()
             records[ref] = Record(ref, place, " ".join(role.split()), event.time, text, redactor)
 
     session = transcript.session
@@ -120,6 +122,6 @@ def read_source(path: Path, refs: Container[str]) -> Source:
         redactor.learn(text)
     for record in records.values():
         record.role = redactor.redacted(record.role)
-        if not transcript.is_live(int(record.ref.partition(".")[0])):
+        if not transcript.is_live(line_of(record.ref)):
             record.role += " (on an abandoned branch)"
     return Source(CLIENTS[session.client], records, redactor, f"{session.id} {session.cwd} {began}".encode())

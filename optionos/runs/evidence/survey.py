@@ -7,12 +7,9 @@ from pathlib import Path
 from optionos.harness.transcripts import events as ev
 from optionos.harness.transcripts.reading import open_transcript
 from optionos.runs.evidence.checks import CheckRun, checks_in
+from optionos.runs.evidence.records import line_of
 from optionos.runs.insight.course import Follower, with_refs
 from optionos.runs.insight.items import Course
-
-
-def line_of(ref: str) -> int:
-    return int(ref.partition(".")[0])
 
 
 @dataclass
