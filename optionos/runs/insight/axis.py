@@ -12,6 +12,7 @@ from optionos.runs.text import moment
 
 AnyItem = TypeVar("AnyItem", bound=Item)
 LONGEST_PAUSE = 300
+CLOCK_JUMP = 3600  # a record that is older by less was written late; by more, the clock was set back
 SLOTS = 100
 
 
@@ -31,15 +32,18 @@ class Axis:
         self._elapsed: list[float] = []
         self._places: list[float] = []
         self.shortened = False
-        start = latest = moment(course.started)
-        place = 0.0
+        latest = None
+        place = elapsed = 0.0
         for line in self._lines:
-            if latest and (now := moment(times[line])) and now > latest:  # times can run backwards
-                pause, latest = (now - latest).total_seconds(), now
-                place += min(pause, LONGEST_PAUSE)
+            if now := moment(times[line]):
+                pause = (now - (latest or now)).total_seconds()
+                if pause >= 0 or pause < -CLOCK_JUMP:
+                    latest = now
+                place += min(max(pause, 0), LONGEST_PAUSE)
+                elapsed += max(pause, 0)
                 self.shortened |= pause > LONGEST_PAUSE
             self._places.append(place)
-            self._elapsed.append((latest - start).total_seconds() if latest and start else 0)
+            self._elapsed.append(elapsed)
         self.timed = len(set(self._places)) > 1
         if not self.timed:
             self._places = [float(line) for line in self._lines]

@@ -2,11 +2,13 @@
 
 from msgspec import Struct
 
+from optionos.runs.insight.axis import SLOTS
 from optionos.runs.insight.rules import Known, Rules
 from optionos.runs.insight.timeline import Mark
 
 MOST_ROWS = 120
 MOST_ARCS = 400
+MOST_MARKS = 2000
 ROW = 56  # pixels, as in insight.css
 _NODE = 9  # how far from the right edge the dots lie
 _WIDEST = 64
@@ -46,8 +48,9 @@ def lay_out(rules: Rules) -> Graph:
             wanted.discard(known.key)
             waiting += reversed(rules.targets(known))
     places = {key: place for place, key in enumerate(placed)}
+    most = min(SLOTS, MOST_MARKS // (sum(bool(known.openings) for known in placed.values()) or 1))
     rows = [
-        Row(known, _middle(place), [target.key for target in rules.targets(known)], rules.opening_marks(known))
+        Row(known, _middle(place), [target.key for target in rules.targets(known)], rules.opening_marks(known, most))
         for place, known in enumerate(placed.values())
     ]
     links = [(place, places[key]) for place, row in enumerate(rows) for key in row.targets if key in places][:MOST_ARCS]

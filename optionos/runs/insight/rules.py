@@ -50,6 +50,14 @@ class Aftermath(Struct):
     unrecorded: list[str] = []  # not opened by the agent, in a client that does not record injections
     has_begun: bool = True  # the model has been asked since
 
+    @property
+    def is_whole(self) -> bool:
+        return bool(self.reopened) and not (self.missed or self.file_read or self.unsure or self.unrecorded)
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.reopened or self.missed or self.file_read or self.unsure or self.unrecorded)
+
 
 class Rules:
     def __init__(self, course: Course, today: list[SeenRule]) -> None:
@@ -84,9 +92,9 @@ class Rules:
         found = (self.find(key) for key in known.references)
         return list({target.key: target for target in found if target and target is not known}.values())
 
-    def opening_marks(self, known: Known) -> list[Mark]:
+    def opening_marks(self, known: Known, most: int) -> list[Mark]:
         notes = [Note(opening.ref, opening.time, WAYS[opening.way]) for opening in known.openings]
-        return marks(self.axis, notes) if self.axis else []
+        return marks(self.axis, notes, most) if self.axis else []
 
     def aftermaths(self) -> list[Aftermath]:
         course, window_of = self.course, window_finder(self.course)

@@ -78,10 +78,10 @@ def draw(course: Course) -> Timeline:
     )
 
 
-def marks(axis: Axis, notes: Iterable[Note]) -> list[Mark]:
+def marks(axis: Axis, notes: Iterable[Note], most: int = SLOTS) -> list[Mark]:
     return [
         Mark(axis.at(first.line), first.ref, axis.when(first.line), one_line(first.text) or "No text", 1 + len(rest))
-        for first, *rest in axis.slots(notes).values()
+        for first, *rest in axis.slots(notes, most).values()
     ]
 
 

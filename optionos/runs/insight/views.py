@@ -87,6 +87,11 @@ def rules_page(request: HttpRequest, run_id: UUID) -> HttpResponse:
     run = own_run(request, run_id)
     rules = _rules(run)
     aftermaths = rules.aftermaths()
+    judged = [
+        after
+        for after in aftermaths
+        if after.is_whole or (after.has_begun and not after.is_empty and not after.unrecorded)
+    ]
     cuts = [Note(compaction.ref, "", "") for compaction in rules.course.compactions]
     return _page(
         request,
@@ -99,7 +104,8 @@ def rules_page(request: HttpRequest, run_id: UUID) -> HttpResponse:
         from_today=any(known.today and not known.shown for known in rules.all),
         cuts=timeline.marks(rules.axis, cuts) if rules.axis else [],
         ticks=rules.axis.ticks() if rules.axis else [],
-        lapses=sum(bool(after.missed and after.has_begun) for after in aftermaths),
+        whole=sum(after.is_whole for after in judged),
+        judged=len(judged),
         page=Paginator(aftermaths, _PER_PAGE).get_page(request.GET.get("page")),
     )
 

@@ -31,8 +31,9 @@ document.addEventListener("keydown", (event) => {
 /** @param {Event} event */
 function point(event) {
   const plot = event.target.closest?.(".plot");
-  const target = event.type === "focusout" || event.type === "pointerout" ? plot : event.target;
   if (!plot) return;
+  const focused = plot.querySelector(":focus") ?? plot;
+  const target = event.type === "pointermove" ? event.target : focused;
   const mark = target.closest("[data-marks] a");
   const output = plot.querySelector(".readout output");
   if (output) output.textContent = mark ? `${mark.dataset.when} · ${mark.querySelector("title").textContent}` : "";
@@ -40,4 +41,5 @@ function point(event) {
   for (const arc of plot.querySelectorAll(".arc")) arc.classList.toggle("traced", arc.dataset.rows.split(" ").includes(row));
 }
 
-for (const type of ["pointerover", "pointerout", "focusin", "focusout"]) document.addEventListener(type, point);
+// Not pointerover: that also fires when a key scrolls the plot under a resting pointer.
+for (const type of ["pointermove", "pointerout", "focusin", "focusout"]) document.addEventListener(type, point);

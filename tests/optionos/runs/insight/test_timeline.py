@@ -17,6 +17,11 @@ def test_time_never_runs_backwards(story):
     assert [(mark.at, mark.count) for mark in plot.lanes[0].marks] == [(0, 1), (50, 2), (100, 1)]
 
 
+def test_a_clock_that_was_set_back_does_not_squeeze_the_rest(story):
+    plot = draw(story.user("Two.").user("Three.").user("Four.").timed(100, -86_400, 300).course())
+    assert [(mark.at, mark.count) for mark in plot.lanes[0].marks] == [(0, 1), (25, 2), (100, 1)]
+
+
 def test_without_times_events_are_placed_by_line(story):
     story.user("Two.").user("Three.")
     for record in story.records:

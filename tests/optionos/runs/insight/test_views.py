@@ -71,6 +71,11 @@ def test_a_rule_shows_as_the_run_saw_it_and_as_it_is_now(author, story):
     assert "what it said then is unknown" in page(author, run, "rules/rule/?key=rule:backups")
 
 
+def test_only_compactions_shown_to_be_whole_count_as_such(author, story):
+    run = from_this_computer(story.compact().agent("On.").compact().continued().agent("On.").compact())
+    assert "All required reopened after 1 of 2 compactions" in words(page(author, run, "rules/"))
+
+
 def test_an_upload_cannot_name_a_folder_to_read_rules_from(author, story):
     run = make_run(story)
     assert "shows no rules" in page(author, run, "rules/")
