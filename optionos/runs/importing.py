@@ -55,6 +55,7 @@ def import_transcript(
             return Imported(run, "unchanged")
         run.source = source or run.source
         index(run, report)
+        _join_family(run)
         return Imported(run, "updated")
 
 
@@ -179,7 +180,7 @@ def _save_with_number(run: Run) -> None:
 def _join_family(run: Run) -> None:
     """A subagent and its parent can arrive in either order."""
     others = Run.objects.filter(owner=run.owner, client=run.client).exclude(pk=run.pk)
-    if run.subagent:
+    if run.subagent and not run.parent_id:
         run.parent = others.filter(session=run.parent_session).order_by("number").last()
         run.save(update_fields=["parent"])
     others.filter(parent_session=run.session, subagent=True, parent=None).exclude(pk=run.parent_id).update(parent=run)

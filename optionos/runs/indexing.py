@@ -23,8 +23,9 @@ from optionos.harness.transcripts.reader import NO_JSON
 from optionos.runs import aims, places, tables
 from optionos.runs.models import Checkpoint, Entry, Run
 from optionos.runs.standing import sum_up
+from optionos.runs.words import spaced
 
-STAGE = 12 << 20  # bytes read between two commits: this bounds both the memory and the wait of other writers
+STAGE = 8 << 20  # bytes read between two commits: this bounds both the memory and the wait of other writers
 SMALL_PAYLOAD = 200
 
 _COMMIT = re.compile(r"(?:^|[;&|(\n])\s*git\s+(?:-[cC]\s+\S+\s+)*commit\b")
@@ -40,9 +41,9 @@ _ROLES: dict[type[ev.Event], str] = {
     ev.Compaction: "course",
     ev.Interruption: "course",
 }
-_encode = msgspec.json.Encoder().encode
-Stored = tuple[bytes | None, int | None, int | None]
-_NOTHING: Stored = (None, None, None)
+_ENCODER = msgspec.json.Encoder()
+Stored = tuple[bytearray, int, int]
+_NOTHING: Stored = (bytearray(), 0, 0)
 
 
 class Indexer:
@@ -54,7 +55,7 @@ class Indexer:
         self.written = 0  # the last place in the database
         self.last = 0
         self.open_calls: dict[str, tables.Row] = {}
-        self.editing_call: int | None = None  # the one that file changes belong to
+        self.editing_call = 0  # the one that file changes belong to
         self.answer: tables.Row | None = None  # the agent's last words, which become an aside if it goes on
         self.pictures = _NOTHING  # Codex writes a message's images into the record before it
         self.aims = aims.Aims()
@@ -80,7 +81,7 @@ class Indexer:
                     )
                 if type(event) is not ev.Unknown:
                     self._add(event, place, data, start)
-            if start is not None and start > goal:
+            if start is not None and self.follower.offset > goal:
                 return True
         return False
 
@@ -90,12 +91,12 @@ class Indexer:
             if self.usage[0] == event.request:
                 rows.pop(self.usage[1], None)
             self.usage, self.peak_context = (event.request, place), max(self.peak_context, event.input)
-            rows[place] = (place, "usage", "", None, _encode(event), None, None, None)
+            rows[place] = (place, "usage", "", 0, _encode(event), *_NOTHING)
         elif type(event) is ev.ToolCall:
             body, stored = _encode(_bare(event)), _stored(event.input, data, start)
-            rows[place] = self.open_calls[event.id] = (place, "toolcall", _role(event, "ok"), None, body, *stored)
-            self.texts.append((place, f"{event.name} {event.command or event.path or gist(event)}"))
-            self.editing_call = place if _edits(event) else None
+            rows[place] = self.open_calls[event.id] = (place, "toolcall", _role(event, "ok"), 0, body, *stored)
+            self.texts.append((place, spaced(f"{event.name} {gist(event)}")))
+            self.editing_call = place if _edits(event) else 0
             self._goes_on()
             if len(self.open_calls) > 1000:  # some clients never record a result
                 del self.open_calls[next(iter(self.open_calls))]
@@ -105,7 +106,7 @@ class Indexer:
             call = self.editing_call
             stored = _NOTHING if call or start is None else _record(data, start)
             rows[place] = (place, "filechange", "" if call else "edit", call, _encode(event), *stored)
-            self.texts.append((place, event.path))
+            self.texts.append((place, spaced(event.path)))
         else:
             self._add_other(event, place, data, start)
 
@@ -117,9 +118,9 @@ class Indexer:
             role = role if event.text.strip() else ""
         elif type(event) is ev.Human and event.images:
             stored, self.pictures = _record(data, start) if b"base64" in data else self.pictures, _NOTHING
-        row = self.rows[place] = (place, str(event.__struct_config__.tag), role, None, _encode(event), *stored)
+        row = self.rows[place] = (place, str(event.__struct_config__.tag), role, 0, _encode(event), *stored)
         if isinstance(event, (ev.Human, ev.Parent, ev.Agent)):
-            self.texts.append((place, event.text))
+            self.texts.append((place, spaced(event.text)))
             if type(event) is ev.Agent:
                 self._goes_on()
             self.answer = row if type(event) is ev.Agent and event.form == "text" else None
@@ -138,12 +139,12 @@ class Indexer:
         if waiting:
             at = waiting[0]
             self.rows[at] = (at, "toolcall", role, place, _encode(call), *waiting[5:])
-            self.editing_call = at if _edits(call) else None
+            self.editing_call = at if _edits(call) else 0
         self.rows[place] = (
             place,
             "toolresult",
             "" if waiting else role,
-            waiting[0] if waiting else None,
+            waiting[0] if waiting else 0,
             body,
             *stored,
         )
@@ -182,6 +183,11 @@ class Indexer:
         tables.set_branch([(branch, self.base + (first << shift), self.base + (end << shift)) for first, end in spans])
 
 
+def _encode(event: ev.Event) -> bytearray:
+    _ENCODER.encode_into(event, body := bytearray())
+    return body
+
+
 def _bare(call: ev.ToolCall) -> ev.ToolCall:
     return ev.ToolCall(call.line, call.time, call.id, call.name, NO_JSON, call.command, call.path)
 
@@ -191,7 +197,7 @@ def _edits(call: ev.ToolCall) -> bool:
 
 
 def _record(data: Line, start: int | None) -> Stored:
-    return (bytes(data), None, None) if start is None else (None, start, len(data))
+    return (bytearray(data), 0, 0) if start is None else (_NOTHING[0], start, len(data))
 
 
 def _role(call: ev.ToolCall, status: ev.Outcome) -> str:
@@ -205,8 +211,8 @@ def _stored(payload: msgspec.Raw, data: Line, start: int | None) -> Stored:
     view = memoryview(payload)
     at = data.find(view[:24]) if len(view) > SMALL_PAYLOAD else -1
     if start is not None and at >= 0 and (data.startswith(view, at) or (at := data.find(view, at)) >= 0):
-        return None, start + at, len(view)
-    return bytes(view), None, None
+        return _NOTHING[0], start + at, len(view)
+    return bytearray(view), 0, 0
 
 
 @cache

@@ -139,12 +139,12 @@ class Entry(models.Model):
     kind = models.CharField(max_length=12)
     role = models.CharField(max_length=8)  # what the viewer's filters call it; empty if it is not shown by itself
     branch = models.SmallIntegerField(choices=Branch, db_default=Branch.LIVE)
-    pair = models.BigIntegerField(null=True)  # of a call its result, of a result or a file change its call
+    pair = models.BigIntegerField(default=0)  # of a call its result, of a result or a file change its call
     body = models.BinaryField()  # the event as JSON, less a tool's input or output
     # That input or output, or the record that holds images or a diff: here, or at a place in the run's copy.
-    payload = models.BinaryField(null=True)
-    start = models.BigIntegerField(null=True)
-    length = models.IntegerField(null=True)
+    payload = models.BinaryField(default=b"")
+    start = models.BigIntegerField(default=0)
+    length = models.IntegerField(default=0)
 
     class Meta:
         indexes = [models.Index(fields=["kind", "id"], name="entries_by_kind")]
@@ -166,11 +166,11 @@ class Entry(models.Model):
         return _EVENT.decode(self.body)
 
     def read_payload(self, run: Run) -> bytes:
-        if self.start is None:
+        if not self.length:
             return bytes(self.payload or b"null")
         with run.path.open("rb") as file:
             file.seek(self.start)
-            return file.read(self.length or 0)
+            return file.read(self.length)
 
     def whole(self, run: Run) -> Any:
         """The event, with a call's input or a result's output."""

@@ -9,7 +9,7 @@ RANK_BITS, LINE_BITS = 14, 24
 MOST_RANKS, MOST_LINES = 1 << RANK_BITS, 1 << LINE_BITS
 RUN_BITS = RANK_BITS + LINE_BITS
 
-_REFERENCE = re.compile(r"(\d{1,7})(?:\.(\d{1,4}))?")
+_REFERENCE = re.compile(r"(\d{1,8})(?:\.(\d{1,5}))?")
 
 
 def place(number: int, line: int, rank: int = 0) -> int:
@@ -28,4 +28,6 @@ def reference(place: int) -> str:
 
 def place_of(number: int, reference: str) -> int | None:
     found = _REFERENCE.fullmatch(reference)
-    return place(number, int(found[1]), int(found[2] or 0)) if found else None
+    if not found or int(found[1]) >= MOST_LINES or int(found[2] or 0) >= MOST_RANKS:
+        return None
+    return place(number, int(found[1]), int(found[2] or 0))

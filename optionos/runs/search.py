@@ -78,7 +78,7 @@ def snippet(text: str, terms: list[str]) -> SafeString:
     first = pattern.search(aligned(text))
     start = max(0, first.start() - 50) if first else 0
     start = text.find(" ", start, first.start()) + 1 or start if start and first else start
-    piece = " ".join(without_escapes(text[start : start + 400]).split())[:180]
+    piece = " ".join(without_escapes(text[start : start + 400]).replace("**", "").replace("`", "").split())[:180]
     html, at = "…" * bool(start), 0
     for match in pattern.finditer(aligned(piece)):
         html += f"{escape(piece[at : match.start()])}<mark>{escape(piece[match.start() : match.end()])}</mark>"

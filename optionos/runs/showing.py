@@ -1,5 +1,6 @@
 """Entries as the templates show them."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass
 from datetime import datetime
@@ -26,6 +27,7 @@ LONGEST_SHOWN = 20_000  # characters. The rest is a click away
 MOST_DIFF_LINES = 2_000
 FOLD_FROM = 4  # calls in a row
 _FOLDED = ("toolcall", "toolresult", "filechange", "thinking", "injected")
+_SCRIPTED = re.compile(r'\bcmd"?: ?"((?:[^"\\]|\\.)*)"')  # the commands in a script of Codex's
 _VIAS = {
     "mid-turn": "while the agent worked",
     "answer": "answering",
@@ -105,18 +107,18 @@ class Shown:
     @property
     def gist(self) -> str:
         event = self.event
-        if isinstance(event, ev.ToolCall | ev.FileChange):
-            text = ", ".join(diff.path for diff in self.diffs) or (
-                gist(event) if isinstance(event, ev.ToolCall) else event.path
-            )
-            return one_line(text[:2000].replace(f"{self.run.cwd}/", "") if self.run.cwd else text)
-        return one_line(event.text) if self.entry.kind != "toolresult" else ""
+        if not isinstance(event, ev.ToolCall | ev.FileChange):
+            return one_line(event.text[:4000].replace("**", "")) if self.entry.kind != "toolresult" else ""
+        text = ", ".join(diff.path for diff in self.diffs) or self.searched[:4000]
+        if isinstance(event, ev.ToolCall) and event.name == "exec":
+            text = "; ".join(_SCRIPTED.findall(text)).replace('\\"', '"') or text
+        return one_line(text.replace(f"{self.run.cwd}/", "") if self.run.cwd else text)
 
     @property
     def searched(self) -> str:
         event = self.event
         if isinstance(event, ev.ToolCall):
-            return gist(event)
+            return gist(msgspec.structs.replace(event, path="") if event.name == "apply_patch" else event)
         return self.run.relative(event.path) if isinstance(event, ev.FileChange) else str(event.text)
 
     @property
@@ -226,7 +228,7 @@ class Group:
     @property
     def tally(self) -> str:
         names = Counter(item.name for item in self.items)
-        return ", ".join(f"{name} {count}" if count > 1 else name for name, count in names.most_common(6))
+        return ", ".join(f"{name} ×{count}" if count > 1 else name for name, count in names.most_common(6))
 
 
 def shown(run: Run, entries: list[Entry], target: Entry | None = None) -> list[Shown]:

@@ -7,7 +7,7 @@ from django.utils import timezone
 from optionos.harness.transcripts import events as ev
 from optionos.harness.transcripts.calls import gist
 from optionos.harness.transcripts.reader import Transcript
-from optionos.runs.models import Entry, Run, project_of
+from optionos.runs.models import Run, project_of
 from optionos.runs.text import moment, one_line, without_escapes
 
 _NOT_FROM_READING = ("id", "parent", "trashed_at", "dismissed_at")
@@ -29,11 +29,10 @@ def sum_up(run: Run, transcript: Transcript) -> None:
         min(tokens, 10**12) for tokens in (next(filter(None, usages), 0), session.context_limit, run.peak_context)
     )
 
-    recent = list(run.live_entries().reverse()[:60])
-    times = [at for entry in recent if (at := moment(entry.event.time))]
+    times = [at for entry in run.live_entries().reverse()[:5].iterator(1) if (at := moment(entry.event.time))]
     run.active_at = max(times, default=timezone.now() if run.size else run.started_at)
     run.size = run.path.stat().st_size
-    run.turn, run.last_words = _turn(run, [entry for entry in recent if isinstance(entry.event, _TURNS)])
+    run.turn, run.last_words = _turn(run)
     run.save(update_fields=[field.name for field in Run._meta.fields if field.name not in _NOT_FROM_READING])
     # An agent is at work for as long as one of its subagents is.
     Run.objects.filter(pk=run.parent_id, active_at__lt=run.active_at).update(active_at=run.active_at)
@@ -41,18 +40,20 @@ def sum_up(run: Run, transcript: Transcript) -> None:
 
 def _title(run: Run) -> str:
     """The first thing that was asked. A bare command or a word or two says little, so the next may do better."""
-    asked = [entry.event.text for entry in run.live_entries(ev.Parent if run.subagent else ev.Human)[:5]]
-    asked = asked or [entry.event.text for entry in run.live_entries(ev.Agent)[:1]]
-    lines = [one_line(_ENVELOPE.sub("", text[:3000]), 140) for text in asked if text.strip()]
+    asked = run.live_entries(ev.Parent if run.subagent else ev.Human)[:5]
+    texts = (
+        entry.event.text[:3000] for entry in (asked if asked.exists() else run.live_entries(ev.Agent)[:1]).iterator(1)
+    )
+    lines = [one_line(_ENVELOPE.sub("", text), 140) for text in texts if text.strip()]
     return next((line for line in lines if line.count(" ") > 1), lines[0] if lines else "")
 
 
-def _turn(run: Run, newest_first: list[Entry]) -> tuple[str, str]:
+def _turn(run: Run) -> tuple[str, str]:
     """Whose turn it is, and the last thing that was said or done."""
-    if not newest_first:
+    if not (entry := run.live_entries(*_TURNS).last()):
         return Run.Turn.WORKING, ""
-    last = newest_first[0].event
-    said = next((one_line(entry.event.text) for entry in newest_first if entry.kind == "agent"), "")
+    last, spoken = entry.event, run.live_entries(ev.Agent).last()
+    said = one_line(spoken.event.text[:3000].replace("**", "")) if spoken else ""
     if isinstance(last, ev.TurnEnd):
         return (Run.Turn.FAILED, one_line(last.error)) if last.error else (Run.Turn.ENDED, said)
     if isinstance(last, ev.Interruption) or (isinstance(last, ev.ToolResult) and last.status == "refused"):
@@ -64,5 +65,5 @@ def _turn(run: Run, newest_first: list[Entry]) -> tuple[str, str]:
     if isinstance(last, ev.ToolCall):
         if last.name in _QUESTIONS:
             return Run.Turn.ASKING, said
-        return Run.Turn.CALLING, one_line(f"{last.name} {run.relative(gist(newest_first[0].whole(run)))}")
+        return Run.Turn.CALLING, one_line(f"{last.name} {run.relative(gist(entry.whole(run)))}")
     return Run.Turn.WORKING, said

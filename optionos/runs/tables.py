@@ -8,9 +8,10 @@ from typing import Any
 
 from django.db import connection
 
-from optionos.runs.words import spaced, words
+from optionos.runs.words import words
 
-Row = tuple[int, str, str, int | None, bytes, bytes | None, int | None, int | None]
+# sqlite3 binds a bytearray at once, but first looks for an adapter for bytes or None, which doubles a row's cost.
+Row = tuple[int, str, str, int, bytearray, bytearray, int, int]
 _COLUMNS = "id, kind, role, pair, body, payload, start, length"
 
 
@@ -34,10 +35,9 @@ def write_entries(rows: Iterable[Row]) -> None:
 
 
 def write_words(texts: Iterable[tuple[int, str]], owner: int) -> None:
-    """The owner is a word of each entry, and one that no query can hold."""
+    """The texts are `spaced`. The owner is a word of each entry, and one that no query can hold."""
     if _is_sqlite():
-        mine = f" §{owner}".encode()
-        _insert("runs_words", "rowid, words", ((place, spaced(text) + mine) for place, text in texts))
+        _insert("runs_words", "rowid, words", ((place, f"§{owner} {text}") for place, text in texts))
     else:
         _insert("runs_words", "rowid, words", ((place, _vector(text, owner)) for place, text in texts))
 

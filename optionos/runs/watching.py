@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from django.contrib.auth.models import User
-from django.db import close_old_connections
+from django.db import DatabaseError, close_old_connections
 from django.db.models import Q
 
 from optionos.harness.transcripts.locate import client_folders
@@ -28,6 +28,7 @@ class Watcher:
     def __init__(self) -> None:
         self.backlog: dict[tuple[int, Path], tuple[int, bool]] = {}  # of owner and file: last change, and if named
         self._surveyed = -float("inf")
+        self._failed: dict[tuple[int, Path], int] = {}  # left alone until they change
         self._followers: set[int] = set()
 
     def tick(self) -> None:
@@ -40,11 +41,14 @@ class Watcher:
         self._look(is_survey)
         deadline = time.monotonic() + TICK
         for owner, path in sorted(self.backlog, key=self.backlog.__getitem__, reverse=True):
-            named = self.backlog.pop((owner, path))[1]
+            modified, named = self.backlog.pop((owner, path))
             try:
                 read_source(path, User.objects.get(pk=owner), named=named)
+            except DatabaseError:
+                raise
             except Exception:
                 log.exception("%s could not be read", path)
+                self._failed[owner, path] = modified
             if time.monotonic() > deadline:
                 break
 
@@ -69,7 +73,7 @@ class Watcher:
     def _note(self, owner: int, path: Path, named: bool, last_read: list[int]) -> None:
         with suppress(OSError):  # the client has deleted it, and the run stays as it is
             now = path.stat()
-            if [now.st_size, now.st_mtime_ns] != last_read:
+            if [now.st_size, now.st_mtime_ns] != last_read and now.st_mtime_ns != self._failed.get((owner, path)):
                 self.backlog[owner, path] = now.st_mtime_ns, named
 
 

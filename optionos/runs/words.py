@@ -3,8 +3,11 @@
 import re
 import unicodedata
 from functools import cache
+from itertools import chain
 
 LONGEST_WORD = 200
+_LONG = 50_000
+_PIECES = re.compile(r".{1,50000}\S*", re.DOTALL)
 _ASCII = bytes(ord(chr(byte).lower()) if chr(byte).isalnum() else 32 for byte in range(128)) + bytes(range(128, 256))
 _BEYOND_ASCII = re.compile(r"[^\0-\x7f]")
 _UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]")  # scripts without spaces: each letter is a word
@@ -17,15 +20,18 @@ def fold_letter(letter: str) -> str:
     return f" {folded} " if _UNSPACED.match(folded) else folded
 
 
-def spaced(text: str) -> bytes:
-    """Without case, accents or punctuation, with spaces between the words."""
+def spaced(text: str) -> str:
+    """Without case, accents or punctuation, with spaces between the words. A long text gives each word once."""
+    if len(text) > _LONG:
+        pieces = (piece[0].split() for piece in _PIECES.finditer(text))
+        text = " ".join(set(chain.from_iterable(pieces)))
     if not text.isascii():
         text = _BEYOND_ASCII.sub(lambda letter: fold_letter(letter[0]), text)
-    return text.encode().translate(_ASCII)
+    return text.encode().translate(_ASCII).decode()
 
 
 def words(text: str) -> list[str]:
-    return list(dict.fromkeys(word[:LONGEST_WORD] for word in spaced(text).decode().split()))
+    return list(dict.fromkeys(word[:LONGEST_WORD] for word in spaced(text).split()))
 
 
 def aligned(text: str) -> str:

@@ -30,7 +30,7 @@ function replace(old, html) {
   const elements = [...added.children];
   old.replaceWith(added);
   elements.forEach((element) => htmx.process(element));
-  document.dispatchEvent(new Event("htmx:load"));
+  for (const name of ["htmx:load", "htmx:afterSettle"]) document.dispatchEvent(new Event(name));
 }
 
 /** The event that the reader is at: the current one if it is in sight, else the first that is. */

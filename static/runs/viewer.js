@@ -68,7 +68,7 @@ function follow(link) {
   if (link.matches(".more")) return loadMore(link.matches(".later") ? "later" : "earlier");
   if (link.id === "start") return go({});
   if (link.dataset.show) return changeView(link.dataset.show) ?? true;
-  if (!at || pathname !== stream().dataset.run) return false;
+  if (!at || link.matches(".skip") || pathname !== stream().dataset.run) return false;
   if (link.closest("#panel")) markLink(link);
   const event = document.getElementById(`e${at}`);
   if (!event || event.hidden) return go({ at });
@@ -126,7 +126,7 @@ document.addEventListener("htmx:load", () => {
 document.addEventListener("htmx:sendError", () => showTrouble("optionOS cannot be reached. Check that it is running."));
 document.addEventListener("htmx:responseError", ({ detail }) => showTrouble(detail.xhr.responseText));
 document.addEventListener("htmx:afterOnLoad", ({ detail }) => detail.successful && showTrouble());
-addEventListener("popstate", () => location.reload());
+addEventListener("popstate", () => location.hash !== "#main" && location.reload());
 
 history.scrollRestoration = "manual";
 arrive();

@@ -1,9 +1,9 @@
 """Reads a growing transcript in stages. Between them the follower can be pickled, and taken up by another process."""
 
 from collections.abc import Iterator
-from hashlib import blake2b
 from pathlib import Path
 from typing import Any
+from zlib import crc32
 
 from optionos.errors import UserError
 from optionos.harness.transcripts.events import Event
@@ -15,7 +15,8 @@ Read = tuple[list[Event], Line, int | None]  # a line's events, its bytes, and w
 
 def lasting_digest(value: Any) -> int:
     """Stands in for `hash`, which differs from one process to the next."""
-    return int.from_bytes(blake2b(str(value).encode(), digest_size=8).digest(), signed=True)
+    data = str(value).encode()
+    return crc32(data) << 31 ^ crc32(data[::-1])
 
 
 class Follower:

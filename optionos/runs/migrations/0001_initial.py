@@ -7,7 +7,9 @@ from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
 # The search index, which no model describes.
 WORDS = {
-    "sqlite": ["CREATE VIRTUAL TABLE runs_words USING fts5(words, tokenize=ascii, detail=none, columnsize=0)"],
+    "sqlite": [
+        "CREATE VIRTUAL TABLE runs_words USING fts5(words, tokenize=ascii, detail=none, columnsize=0, prefix='3 4 5')"
+    ],
     "postgresql": [
         "CREATE TABLE runs_words (rowid bigint PRIMARY KEY, words tsvector NOT NULL)",
         "CREATE INDEX runs_words_index ON runs_words USING gin (words)",
@@ -140,11 +142,11 @@ class Migration(migrations.Migration):
                     "branch",
                     models.SmallIntegerField(choices=[(0, "Live"), (1, "Abandoned"), (2, "Withdrawn")], db_default=0),
                 ),
-                ("pair", models.BigIntegerField(null=True)),
+                ("pair", models.BigIntegerField(default=0)),
                 ("body", models.BinaryField()),
-                ("payload", models.BinaryField(null=True)),
-                ("start", models.BigIntegerField(null=True)),
-                ("length", models.IntegerField(null=True)),
+                ("payload", models.BinaryField(default=b"")),
+                ("start", models.BigIntegerField(default=0)),
+                ("length", models.IntegerField(default=0)),
             ],
             options={
                 "indexes": [models.Index(fields=["kind", "id"], name="entries_by_kind")],

@@ -144,11 +144,11 @@ def image(request: HttpRequest, run_id: UUID, reference: str, index: int) -> Htt
 @require_http_methods(["PUT", "DELETE"])
 def bookmark(request: HttpRequest, run_id: UUID, reference: str) -> HttpResponse:
     run = own_run(request, run_id)
-    place = _entry(run, reference).pk
-    if request.method == "PUT":
-        run.bookmarks.get_or_create(place=place)
-    else:
-        run.bookmarks.filter(place=place).delete()
+    entry = _entry(run, reference)
+    if request.method == "DELETE":
+        run.bookmarks.filter(place=entry.pk).delete()
+    elif entry.role:
+        run.bookmarks.get_or_create(place=entry.pk)
     return HttpResponse(status=204)
 
 

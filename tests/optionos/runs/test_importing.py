@@ -83,7 +83,8 @@ def test_a_file_read_in_any_pieces_gives_the_same_run(log, tmp_path, shares, lin
     pieced = picture(run)
     assert Run.objects.count() == 1
     importing.destroy(run)
-    assert pieced == picture(whole := take(path).run)
+    whole = take(path).run
+    assert pieced == picture(whole)
     importing.destroy(whole)
     assert not Entry.objects.exists()
 
