@@ -83,9 +83,10 @@ class Redactor:
 
     def __init__(self) -> None:
         self._known: dict[str, str] = {}
+        self._scan = cache(lambda text: [*_by_pattern(text), *_by_provider(text)])  # a text is learnt, then searched
 
     def learn(self, text: str) -> None:
-        for start, end, kind in (*_by_provider(text), *_by_pattern(text)):
+        for start, end, kind in self._scan(text):
             value = text[start:end]
             # "token: expired" is hidden where it stands, but is no reason to hide that word everywhere.
             distinctive = len(value) >= 6 and re.search(r"\d|[^\w .-]", value) and not value.isdigit()
@@ -95,7 +96,7 @@ class Redactor:
     def find(self, text: str) -> list[Finding]:
         """In order, with those that overlap joined."""
         joined: list[Finding] = []
-        everything = (*_by_pattern(text), *_by_provider(text), *self._repeats(text))
+        everything = (*self._scan(text), *self._repeats(text))
         for found in sorted(everything, key=lambda found: (found.start, -found.end)):
             if joined and found.start < joined[-1].end:
                 joined[-1] = joined[-1]._replace(end=max(found.end, joined[-1].end))

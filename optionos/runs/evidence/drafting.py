@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import chain
 from pathlib import Path
 
 from django.utils.text import Truncator
@@ -114,7 +115,10 @@ class _Writer:
     def title(self) -> str:
         aims = [pursuit[0].objective for pursuit in self.pursuits[-1:]]
         aims += [self.text(message.ref) for message in self.course.messages[:1]]
-        lines = (line.lstrip("# ") for line in self.source.redactor.redacted("\n".join(aims)).splitlines())
+        lines = (
+            line.lstrip("# ")
+            for line in chain.from_iterable(self.source.redactor.redacted(aim).splitlines() for aim in aims)
+        )
         return Truncator(next(filter(str.strip, lines), f"A run of {self.source.client}")).chars(90)
 
     def excerpt(self, anchor: str, choices: list[Choice], caption: str) -> DraftExcerpt:
@@ -227,7 +231,9 @@ class _Writer:
         caption = f"Compaction {number}."
         if not compaction.summary:
             caption += " The transcript holds no readable summary."
-        if not compaction.injected:
+        if not self.course.records_injections:
+            caption += " This client does not record what hooks give back."
+        elif not compaction.injected:
             caption += " No hook gave anything back."
         elif compaction.late:
             caption += " The model had moved on before this came back."

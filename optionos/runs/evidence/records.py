@@ -23,6 +23,7 @@ CLIENTS = {
     "opencode": "OpenCode",
     "cursor": "Cursor",
 }
+TYPED = 50_000  # characters of a message; more is a paste
 _OUTCOMES = {"ok": "", "failed": ", failed", "refused": ", refused", "running": ", still running"}
 _INJECTORS = {"hook": "Injected by a hook", "summary": "The client’s summary", "client": "Injected by the client"}
 _TICKS = {"completed": "✓", "in_progress": "▶", "pending": "○"}
@@ -111,7 +112,7 @@ def read_source(path: Path, refs: Container[str]) -> Source:
     for place, (ref, event) in enumerate(pair for pair in with_refs(transcript.events()) if _is_quotable(pair[1])):
         began = began or event.time
         if isinstance(event, ev.Human):
-            typed.append(event.text)  # a password given in passing can turn up in any command
+            typed.append(event.text[:TYPED])  # a password given in passing can turn up in any command
         if ref in refs:
             role, text = _described(event)
             text = without_escapes(re.sub(r"\r\n?", "\n", text)).rstrip()
