@@ -183,4 +183,5 @@ def _join_family(run: Run) -> None:
     if run.subagent and not run.parent_id:
         run.parent = others.filter(session=run.parent_session).order_by("number").last()
         run.save(update_fields=["parent"])
-    others.filter(parent_session=run.session, subagent=True, parent=None).exclude(pk=run.parent_id).update(parent=run)
+    orphans = others.filter(parent_session=run.session, subagent=True, parent=None)
+    orphans.exclude(session=run.parent_session).update(parent=run)

@@ -34,8 +34,8 @@ def sum_up(run: Run, transcript: Transcript) -> None:
     run.size = run.path.stat().st_size
     run.turn, run.last_words = _turn(run)
     run.save(update_fields=[field.name for field in Run._meta.fields if field.name not in _NOT_FROM_READING])
-    # An agent is at work for as long as one of its subagents is.
-    Run.objects.filter(pk=run.parent_id, active_at__lt=run.active_at).update(active_at=run.active_at)
+    if run.parent_id:  # an agent is at work for as long as one of its subagents is
+        Run.objects.filter(pk=run.parent_id, active_at__lt=run.active_at).update(active_at=run.active_at)
 
 
 def _title(run: Run) -> str:

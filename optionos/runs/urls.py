@@ -1,4 +1,4 @@
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 
 from optionos.runs.views import board, panels, reading
 
@@ -9,7 +9,7 @@ of_an_event = [
     path("images/<int:index>", reading.image, name="run-image"),
     path("bookmark", reading.bookmark, name="run-bookmark"),
 ]
-of_a_run = [
+of_a_run: list[URLPattern | URLResolver] = [
     path("", reading.run_page, name="run"),
     path("events", reading.stretch, name="run-events"),
     path("events/<str:reference>/", include(of_an_event)),

@@ -57,8 +57,8 @@ class Watcher:
         sources = Source.objects.filter(Q(named=True) | Q(owner__in=self._followers)).exclude(run=None, error="")
         sources = sources.exclude(run__trashed_at__isnull=False)
         due = sources if is_survey else sources.filter(modified__gt=lately)
-        for owner, path, named, *last_read in due.values_list("owner", "path", "named", "size", "modified"):
-            self._note(owner, Path(path), named, last_read)
+        for owner, name, named, *last_read in due.values_list("owner", "path", "named", "size", "modified"):
+            self._note(owner, Path(name), named, last_read)
         if not is_survey:
             return
         known = set(Source.objects.values_list("owner", "path"))
