@@ -10,14 +10,7 @@ from django.urls import reverse
 
 from optionos.harness.transcripts import events as ev
 from optionos.runs import places
-
-CLIENTS = {
-    "claude": "Claude Code",
-    "codex": "Codex",
-    "gemini": "Gemini CLI",
-    "opencode": "OpenCode",
-    "cursor": "Cursor",
-}
+from optionos.runs.text import CLIENTS
 
 _EVENT: msgspec.json.Decoder[Any] = msgspec.json.Decoder(
     ev.Human | ev.Parent | ev.Agent | ev.Thinking | ev.Injected | ev.ToolCall | ev.ToolResult | ev.FileChange

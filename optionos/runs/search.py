@@ -14,7 +14,7 @@ from optionos.runs.showing import Shown
 from optionos.runs.text import without_escapes
 from optionos.runs.words import aligned, words
 
-PAGE = 25
+PAGE = 15
 MOST_TERMS = 32
 MOST_PER_RUN = 3
 _EVERYWHERE = (0, 2**63 - 1)

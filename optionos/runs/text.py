@@ -4,6 +4,14 @@ import re
 from contextlib import suppress
 from datetime import UTC, datetime
 
+CLIENTS = {
+    "claude": "Claude Code",
+    "codex": "Codex",
+    "gemini": "Gemini CLI",
+    "opencode": "OpenCode",
+    "cursor": "Cursor",
+}
+# Published excerpts are verified against what this leaves, so it must not change.
 _ESCAPES = re.compile(
     r"\x1b\[[0-?]{0,64}[ -/]{0,4}[@-~]|\x1b[\]P^_X][^\a\x1b\n]{0,2000}(?:\a|\x1b\\)|\x1b[ -/]?[0-~]"
     r"|[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]"
