@@ -14,15 +14,8 @@ from optionos.harness.transcripts import events as ev
 from optionos.harness.transcripts.reading import open_transcript
 from optionos.redaction import Finding, Redactor
 from optionos.runs.insight.course import with_refs
-from optionos.runs.text import without_escapes
+from optionos.runs.text import CLIENTS, without_escapes
 
-CLIENTS = {
-    "claude": "Claude Code",
-    "codex": "Codex",
-    "gemini": "Gemini CLI",
-    "opencode": "OpenCode",
-    "cursor": "Cursor",
-}
 TYPED = 50_000  # characters of a message; more is a paste
 _OUTCOMES = {"ok": "", "failed": ", failed", "refused": ", refused", "running": ", still running"}
 _INJECTORS = {"hook": "Injected by a hook", "summary": "The client’s summary", "client": "Injected by the client"}
