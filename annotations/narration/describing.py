@@ -4,11 +4,12 @@ import math
 import re
 from statistics import median
 
-from annotations.narration.text import UNSPACED, fold, is_identifier, join_words, shortened
+from annotations.narration.text import UNSPACED, is_identifier, join_words, shortened
 from annotations.narration.values import Label, ScreenText, ScreenWord
 from annotations.narration.word_lists import Language
 
 BRIEF = 36
+HEADING_WORD = re.compile(r"(?:[^\W\d]\w*(?:[-./'’]\w+)*|#?\d+)[,:?]?|[/&·–-]")
 
 
 def line_text(line: list[ScreenWord]) -> str:
@@ -22,10 +23,9 @@ def type_size(line: list[ScreenWord]) -> float:
 
 
 def reads_as_heading(text: str) -> bool:
-    letters = sum(map(str.isalpha, text))
-    return (
-        4 <= len(text) <= 56 and text[0].isalpha() and letters > 0.6 * len(text) and not re.search(r"[>$=;{]|:$", text)
-    )
+    """Plain words, numbers and file names. Stray signs mean a prompt, code or a misreading."""
+    plain = all(HEADING_WORD.fullmatch(word) for word in text.split())
+    return plain and 4 <= len(text) <= 56 and text[0].isalpha() and sum(map(str.isalpha, text)) > 0.6 * len(text)
 
 
 def screen_heading(text: ScreenText) -> str:
@@ -49,21 +49,14 @@ def brief(screen_text: str) -> str:
     return max(names, key=len) if names and len(screen_text) > BRIEF else shortened(screen_text, BRIEF)
 
 
-def opening_text(text: ScreenText, length: int) -> str:
-    lines = [line_text(line) for line in text.lines]
-    return shortened(", ".join(line for line in lines if len(fold(line)) > 3), length)
-
-
-def caption(heading: str, marked: list[str], text: ScreenText, rules: Language) -> str:
-    """For a screen whose heading is missing, or is the card's title already."""
+def caption(heading: str, marked: list[str], rules: Language) -> str:
+    """For a screen whose heading is missing, or is the card's title already. Other unmarked text may be private."""
     if names := ", ".join(f"“{name}”" for name in list(dict.fromkeys(map(brief, marked)))[:2]):
         return f"{heading}: {names}" if heading else rules.screenshot.format(names)
-    subject = heading or opening_text(text, 48)
-    return rules.screenshot.format(f"“{subject}”") if subject else rules.untitled_screenshot
+    return rules.screenshot.format(f"“{heading}”") if heading else rules.untitled_screenshot
 
 
-def alt_text(heading: str, labels: list[Label], text: ScreenText, rules: Language) -> str:
+def alt_text(heading: str, labels: list[Label], rules: Language) -> str:
     named = [f"{label.number} “{label.screen_text}”" for label in labels if label.screen_text]
-    subject = heading or ("" if named else opening_text(text, 120))
-    alt = rules.screenshot.format(f"“{subject}”") if subject else rules.untitled_screenshot
+    alt = caption(heading, [], rules)
     return f"{alt}. {rules.marked.format(', '.join(named))}." if named else f"{alt}."

@@ -57,20 +57,20 @@ def draft_figure(
         card_text=paragraphs(sentences, language, names),
         takeaway=takeaway,
         look_order=" → ".join(dict.fromkeys(map(brief, marked))) if len(set(marked)) > 1 else "",
-        caption=heading if heading not in ("", title) else caption(heading, marked, text, rules),
-        alt=alt_text(heading, labels, text, rules),
+        caption=heading if heading not in ("", title) else caption(heading, marked, rules),
+        alt=alt_text(heading, labels, rules),
     )
 
 
 def draft_title(words: list[Word], screens: list[ScreenText], language: str | None) -> str:
-    """What the speaker says the guide is about, or else the first screen's heading, or else the opening words."""
+    """What the speaker says the guide is about, or else a short first sentence, or else the first screen's heading."""
     rules, names = language_for(language), command_names(words)
     opening = tidy_sentences(words[:120], rules)[:2]
     topics = [introduced_topic(sentence, rules)[0] for sentence in opening]
     said = [short_statement(sentence, rules) for sentence in opening[:1]]
     cut_short = [shortened(bare_end(spoken(without_lead(s, EMPTY_LINKS))), TITLE_LENGTH) for s in opening if len(s) > 2]
-    topics, said = ([capitalised(text, language, names) for text in texts] for texts in (topics, said + cut_short))
-    return next(filter(None, [*topics, *map(screen_heading, screens[:1]), *said]), "")
+    whole, cut = ([capitalised(text, language, names) for text in texts] for texts in (topics + said, cut_short))
+    return next(filter(None, [*whole, *map(screen_heading, screens[:1]), *cut]), "")
 
 
 def draft_prose(words: list[Word], language: str | None) -> str:

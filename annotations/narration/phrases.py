@@ -76,9 +76,9 @@ def closure(word: Word, following: Word, language: Language) -> float:
     elif joined or (following.text.istitle() and next_word in language.function_words - {"i"}):
         odds += -2.0  # its comma or full stop is missing
     else:
-        odds = min(odds - 3.7, -0.5) - 2 * (
-            this_word in language.function_words - language.subjects - language.pointing
-        )
+        odds = min(odds - 3.7, -0.5)
+        if this_word in language.function_words - language.pointing - {"it", "you", "one", "there", "not"}:
+            odds -= 3  # no phrase ends with "the" or "of"
     unfinished = this_word in language.joiners or not language.hesitations.isdisjoint((this_word, next_word))
     if unfinished and not ends_sentence(word.text):
         odds -= 3

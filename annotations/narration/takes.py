@@ -30,7 +30,7 @@ class ListedMark(Struct):
 
 
 class Listing(Struct):
-    audio: str
+    audio: str | None = None
     screens: list[ListedScreen] | None = None
     marks: list[dict[str, Any]] | None = None  # a mark's shape and its other keys share one object
     seconds: Second | None = None
@@ -41,6 +41,8 @@ def load_take(path: Path) -> Take:
     file = path / "take.json" if path.is_dir() else path
     if not file.is_file():
         raise UserError(f"{file} does not exist. Name a folder that holds a take.json.")
+    if file.suffix.lower() != ".json":
+        raise UserError(f"{file} is not a take. Name a folder that holds a take.json, or that file.")
     if file.stat().st_size > MAX_BYTES:
         raise UserError(f"{file} is over {MAX_BYTES // 1_000_000} MB. Name a take's folder or its take.json.")
     try:
@@ -69,7 +71,10 @@ def build_take(listing: Listing, folder: Path) -> Take:
         if marks.setdefault(mark.id, mark) is not mark:
             raise ValueError(f"two marks have the id {mark.id!r}")
     in_order = sorted(marks.values(), key=lambda mark: mark.start)
-    return Take(file_within(folder, listing.audio), screens, in_order, listing.seconds)
+    if listing.audio is None and not screens:
+        raise ValueError("it names neither audio nor screens")
+    audio = None if listing.audio is None else file_within(folder, listing.audio)
+    return Take(audio, screens, in_order, listing.seconds)
 
 
 def build_mark(number: int, fields: dict[str, Any], showings: dict[str, list[TakeScreen]]) -> TakeMark:

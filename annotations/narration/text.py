@@ -63,8 +63,8 @@ def shortened(text: str, length: int) -> str:
     if len(text) <= length:
         return text
     whole_words = text[:length].rpartition(" ")[0]
-    return (whole_words if len(whole_words) > length / 2 else text[: length - 1]).rstrip(" ,;:=…") + "…"
+    return (whole_words if len(whole_words) > length / 2 else text[: length - 1]).rstrip(" .,;:=…") + "…"
 
 
 def bare_end(text: str) -> str:
-    return text.rstrip(".,;:!。、， ")
+    return text.rstrip(".,;:。、， " + ("" if "¡" in text else "!"))

@@ -32,6 +32,8 @@ def run(args: argparse.Namespace) -> int:
     names = [take_name(path) for path in paths]
     if clashes := [name for name, count in Counter(names).items() if count > 1]:
         raise UserError(f"Two takes are named {clashes[0]}. Rename one, or narrate them into different folders.")
+    if args.out.is_file():
+        raise UserError(f"{args.out} is a file. Name a folder with --out.")
     args.out.mkdir(parents=True, exist_ok=True)
     outcomes: list[dict[str, object]] = []
     with Engine() as engine:
@@ -61,6 +63,8 @@ def take_name(path: Path) -> str:
 def read_glossary(file: Path) -> list[str]:
     try:
         lines = [line.strip() for line in file.read_text(encoding="utf-8-sig").splitlines()]
+    except (FileNotFoundError, IsADirectoryError):
+        raise UserError(f"There is no glossary at {file}. Name a text file with one term a line.") from None
     except UnicodeDecodeError:
         raise UserError(f"{file} is not UTF-8 text. Save it as UTF-8, one term a line.") from None
     return [line for line in lines if line and not line.startswith("# ")]

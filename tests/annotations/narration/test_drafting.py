@@ -131,3 +131,13 @@ def test_a_draft_adds_no_word_and_loses_no_negation(talk):
 def test_a_card_with_the_authors_own_title_keeps_its_first_sentence():
     talk = "This is the slow page. Each row fetches its customer."
     assert draft_figure(speech(talk), [], SHOWN, "en", "The slow page", own_title=True).card_text == talk
+
+
+@pytest.mark.parametrize("top", ["Product Syn (.l", "stayupdated_test> INSERT INTO", "ann@example.org"])
+def test_unmarked_text_that_is_no_heading_is_not_used(top):
+    draft = draft_figure([], [], screen(top, "password hunter two"), "en")
+    assert (draft.caption, draft.alt, draft_title([], [screen(top)], "en")) == ("Screenshot", "Screenshot.", "")
+
+
+def test_a_spanish_exclamation_keeps_both_its_marks():
+    assert draft_title(speech("¡La página ya carga rápido!"), [], "es") == "¡La página ya carga rápido!"

@@ -125,3 +125,8 @@ def test_a_mark_made_on_stepping_back_to_a_screen_takes_the_words_spoken_then():
     narration = conclude(take, Heard(speech(TALK), "en"), Options())
     assert phrases(narration) == [SEATS]
     assert phrases(narration, narration.screens) == [BILLING, f"{SEATS} {RECEIPTS}"]
+
+
+def test_two_marks_do_not_split_a_phrase_after_an_article():
+    talk = "It sounds quite different than the +1 other long recording did."
+    assert len(set(phrases(narrated(talk, [("Unrelated", 0.5), ("Unrelated", 3)])))) == 1

@@ -73,3 +73,14 @@ def test_any_value_in_a_mark_loads_or_is_refused(load, key, value):
     except UserError:
         return
     assert 0 <= mark.start <= mark.end
+
+
+def test_a_take_may_have_no_audio_but_not_nothing(load):
+    assert load(audio=None).audio is None
+    with pytest.raises(UserError, match="neither audio nor screens"):
+        load(audio=None, screens=[], marks=[])
+
+
+def test_a_sound_file_is_not_a_take(load, tmp_path):
+    with pytest.raises(UserError, match="is not a take"):
+        load_take(tmp_path / "take" / "audio.webm")
