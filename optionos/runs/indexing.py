@@ -14,6 +14,7 @@ from django.utils.crypto import salted_hmac
 
 from optionos.errors import UserError
 from optionos.harness import transcripts
+from optionos.harness.stepper import PLAN_TOOLS
 from optionos.harness.transcripts import events as ev
 from optionos.harness.transcripts.calls import gist
 from optionos.harness.transcripts.diffs import PATCH
@@ -203,6 +204,8 @@ def _record(data: Line, start: int | None) -> Stored:
 def _role(call: ev.ToolCall, status: ev.Outcome) -> str:
     if status == "failed" or status == "refused":
         return "error"
+    if call.name in PLAN_TOOLS:
+        return "planning"  # the plan that it leads to says the same, better
     return "edit" if _edits(call) else "commit" if "commit" in call.command and _COMMIT.search(call.command) else "tool"
 
 

@@ -12,6 +12,7 @@ import msgspec
 from django.utils.html import escape
 from django.utils.safestring import SafeString
 
+from optionos.harness.cap.failures import report
 from optionos.harness.transcripts import events as ev
 from optionos.harness.transcripts.calls import gist
 from optionos.harness.transcripts.diffs import Diff, diffs_of, reported_diff
@@ -190,7 +191,10 @@ class Shown:
         if not (entry := self.output_entry):
             return None
         result = entry.whole(self.run)
-        text, name = result.text.rstrip(), result.call.name.lower()
+        (tried, text), name = report(result), result.call.name.lower()
+        if result.status != "ok" and (ending := tried.rstrip().rpartition("\n")[2]).startswith("Process "):
+            text = f"{ending}\n{text}"  # all that matters of Codex's envelope
+        text = text.rstrip()
         if name in ("task", "agent", "webfetch", "websearch") and result.status == "ok":
             return Part("", markup.markdown(text[:LONGEST_SHOWN]), "prose", len(text) > LONGEST_SHOWN)
         if name in ("read", "read_file") and result.status == "ok" and self.entry.kind == "toolcall":

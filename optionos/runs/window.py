@@ -23,7 +23,7 @@ LEVELS = {
     "answers": View("Answers", (*_PROMPTS, "agent")),
     "messages": View("Messages", _MESSAGES),
     "tools": View("Tools", _TOOLS),
-    "all": View("Everything", (*_TOOLS, "thinking", "injected")),
+    "all": View("Everything", (*_TOOLS, "planning", "thinking", "injected")),
 }
 FILTERS = {
     "errors": View("Errors", ("error",)),
