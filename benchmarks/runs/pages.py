@@ -3,13 +3,12 @@
 python -m benchmarks.runs.pages [--real FOLDER] [--databases URL URL]
 
 One site holds 20 runs and a 1 MB run, the other 2,000 and a 100 MB run. Requests to the two alternate, and each
-figure is a median. The 1 MB run is the start of the 100 MB one, and the end of each is the same text.
+figure is the least of 21 (7 in Chromium). Both long runs start with the same text, and end with the same.
 """
 
 import argparse
 import json
 import os
-import statistics
 import tempfile
 import time
 from collections.abc import Callable
@@ -56,8 +55,8 @@ def compare(name: str, act: Callable[[int], object], rounds: int) -> None:
             start = time.perf_counter()
             act(side)
             times[side].append(time.perf_counter() - start)
-    small, large = (statistics.median(side[1:]) * 1000 for side in times)
-    print(f"| {name} | {small:.0f} | {large:.0f} | {large / small:.1f}× |", flush=True)
+    small, large = (min(side[1:]) * 1000 for side in times)
+    print(f"| {name} | {small:.1f} | {large:.1f} | {large / small:.1f}× |", flush=True)
 
 
 def main() -> None:
