@@ -15,11 +15,20 @@ _SECRET_NAME = r"(?:api|access|secret|private|signing|encryption|auth|license)[_
 _PASSWORD_NAME = r"pass(?:word|wd|phrase)|(?<=[_-])pass|(?<=_)pwd|şifre|parola"
 _QUOTED = r"""(?P<quote>\\?["'`])(?P<value>[^\n]{3,500}?)(?P=quote)"""
 _BARE = r"""(?P<value>[^\s"'`\\,;&<>(){}\[\]]{4,500})(?=$|[\s"'`\\,;&<>)}\]])"""
+_ODD = r"""(?P<value>(?=[^\s"'`]{0,200}[\d!@#^])(?=[^\s"'`]{0,200}[a-z])[^\s"'`|]{6,200}?)[.,]?(?=$|[\s"'`|])"""
 
 
 def _assigned(name: str) -> list[str]:
-    lead = rf"""(?i)(?:{name})(?:_?(?:key|id|value|\d))?\\?["']?[ \t]*(?::=|=>|[:=](?!=))[ \t]*"""
-    return [lead + _QUOTED, lead + _BARE, rf"(?i)--[\w-]{{0,30}}(?:{name})[ \t]+[\"']?(?!-){_BARE}"]
+    named = rf"(?i)(?:{name})(?:_?(?:key|id|value|\d))?"
+    lead = rf"""{named}(?:\\?["']|\*\*|`)?[ \t]*(?::=|=>|[:=](?!=))(?:\*\*)?[ \t]*"""
+    return [
+        lead + _QUOTED,
+        lead + _BARE,
+        rf"(?i)--[\w-]{{0,30}}(?:{name})[ \t]+[\"']?(?!-){_BARE}",
+        rf"{named}>(?P<value>[^<\n]{{3,500}})</",
+        # In prose and in tables, only a value that is no plain word.
+        rf"{named}(?:\*\*)?(?: *\| *|(?: (?:for|of|on) [^\n.,]{{1,40}}?)? (?:is|was|to):? | )[\"'`]?{_ODD}",
+    ]
 
 
 # What the scanner's rules leave out: they know providers' formats, but not a name beside a value.
@@ -30,11 +39,13 @@ _PATTERNS = [
     (KEY, r"\b(?P<value>eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]*)"),
     (KEY, r"(?i)(?:\bbearer|authorization[\"']?:\s*[\"']?(?:basic|token))\s+(?P<value>[\w.~+/=-]{8,})"),
     (PASSWORD, r"://[^\s/:@]{0,100}:(?P<value>[^\s/]{1,200})@"),
-    (PASSWORD, r"(?i)\b(?:password|passphrase) (?:is|was|to)[: ]+[\"'`]?(?P<value>(?=[^\s\"'`]*[\d!@#$%^&*_])[^\s\"'`]{4,}?)[.,]?(?=$|[\s\"'`])"),
-    (PASSWORD, r"\b(?:curl\b[^\n]{0,300}? (?:-u|--user) [\"']?[^\s:]+:|mysql\w*\b[^\n]{0,200}? -p[\"']?|sshpass -p ?[\"']?)(?P<value>[^\s\"']+)"),
+    (PASSWORD, rf"(?i)\b(?:(?:with|encrypted) password|identified by) {_QUOTED}"),
+    (PASSWORD, r"\blogin \S+\s+password (?P<value>\S+)"),  # .netrc
+    (KEY, r"(?i)\b(?:set-)?cookie:[ \t]*(?P<value>[\w.-]+=[^\n\"']+)"),
+    (PASSWORD, r"\b(?:curl\b[^\n]{0,300}? (?:-u|--user) [\"']?[^\s:]+:|mysql\w*\b[^\n]{0,200}? -p[\"']?|(?:sshpass|(?:docker|podman|az) login\b[^\n]{0,200}?) -p ?[\"']?)(?P<value>[^\s\"']+)"),
     *((PASSWORD, pattern) for pattern in _assigned(_PASSWORD_NAME)),
     *((KEY, pattern) for pattern in _assigned(_SECRET_NAME)),
-    (EMAIL, r"(?:(?<=\\[nt])|(?<![\w.+%\\-]))(?P<value>(?!git@)[\w.+%-]{1,64}@(?!\d+x\.)(?:[\w-]+\.)+[^\W\d_]{2,})\b"),
+    (EMAIL, r"(?:(?<=\\[nt])|(?<![\w.+%\\-]))(?P<value>(?!git@)[\w.+%-]{1,64}(?:@|%40)(?!\d+x\.)(?:[\w-]+\.)+[^\W\d_]{2,})\b"),
     (USER, r"(?:(?<![\w.])/(?:home|Users)/|/mnt/[a-z]/Users/|file:///(?:home|Users)/)(?P<value>\w[\w.@-]*\w|\w)"),
     (USER, r"(?i)\b[a-z]:[\\/]+Users[\\/]+(?P<value>\w[\w.@-]*(?: [\w.-]+){1,2}(?=[\\/])|\w[\w.@-]*)"),
     (USER, r"(?<![\w-])-(?:home|Users)-(?P<value>[^\W_]+)-"),  # how Claude Code names a project's folder

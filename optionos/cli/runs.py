@@ -33,6 +33,8 @@ def run(args: argparse.Namespace) -> int:
             print(f"{'Skipped' if outcome.found else 'optionos runs'}: {outcome.error}", file=sys.stderr)
             continue
         run, address = outcome.run, site_address(outcome.run.get_absolute_url())
+        if run.trashed_at:
+            print(f"{address} is among the deleted runs. Restore it there.", file=sys.stderr)
         facts = {"client": run.client, "session": run.session, "title": run.title, "path": run.source}
         runs.append({"id": str(run.pk), "change": outcome.change, "address": address, **facts})
         if not args.json:

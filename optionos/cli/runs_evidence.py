@@ -59,4 +59,7 @@ def verify_page(args: argparse.Namespace) -> int:
         print("optionos runs: The page was altered, or it is about another transcript.", file=sys.stderr)
     else:
         print(f"Verified: {counted(verdict.excerpts, 'excerpt')} of {counted(verdict.events, 'event')}.")
+        print(
+            "The statements around the excerpts are the author's own: read them against the excerpts.", file=sys.stderr
+        )
     return 1 if verdict.faults else 0

@@ -1,3 +1,4 @@
+import re
 from functools import cached_property
 from pathlib import Path, PureWindowsPath
 from typing import Any
@@ -117,7 +118,9 @@ class Run(models.Model):
 
 
 def project_of(cwd: str) -> str:
-    return PureWindowsPath(cwd).name[:200]  # takes either kind of slash
+    """A work tree kept inside its repository, as in .worktrees/NAME, counts as that repository."""
+    repository = re.sub(r"[/\\](?:\.worktrees|\.\w+[/\\]worktrees)[/\\][^/\\]+$", "", cwd)
+    return PureWindowsPath(repository).name[:200]  # takes either kind of slash
 
 
 class Entry(models.Model):
@@ -206,7 +209,7 @@ class Source(models.Model):
     path = models.TextField()
     size = models.BigIntegerField()
     modified = models.BigIntegerField()  # nanoseconds
-    run = models.ForeignKey(Run, models.SET_NULL, null=True)
+    run = models.ForeignKey(Run, models.SET_NULL, null=True, related_name="+")
     named = models.BooleanField(default=False)  # the user imported it, so it is followed whatever `Following` says
     error = models.TextField(default="")
 

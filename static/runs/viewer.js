@@ -109,7 +109,13 @@ let wasAtEnd = false;
 document.addEventListener("htmx:beforeSwap", ({ target }) => {
   if (target.matches(".end")) wasAtEnd = scrollY > 0 && target.getBoundingClientRect().top < innerHeight;
 });
+let redrawing = null;
 document.addEventListener("run-grew", ({ detail }) => {
+  // The timeline reads the whole run, so it waits for more growth; but the last growth is always drawn.
+  redrawing ??= setTimeout(() => {
+    redrawing = null;
+    document.querySelector(".timeline-slot").dispatchEvent(new Event("redraw"));
+  }, 8000);
   for (const [reference, branch] of Object.entries(detail.branches)) {
     const event = document.getElementById(`e${reference}`);
     event?.classList.toggle("rewound", branch === 1);

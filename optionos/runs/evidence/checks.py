@@ -15,7 +15,7 @@ _CHECK = re.compile(
     r"|shellcheck|golangci-lint run|gotestsum|go (?:test|vet|build)|cargo (?:test|nextest|check|clippy|build)"
     r"|(?:dotnet|swift|mix|deno|flutter) (?:test|build)|(?:python[\d.]* )?manage\.py (?:test|check)"
     rf"|(?:(?:npm|pnpm|yarn|bun|mise)(?: --?\S+(?: [^\s-]\S*)??)*(?: run)?|make|just|task|rake|mvn|gradlew?) {_TASK}"
-    r"|(?:(?:ba)?sh )?\S*(?:test|check)s?\.sh)(?= |$)(?!.* --(?:version|help)\b)"
+    r"|(?:(?:ba)?sh )?\S*(?:test|check)s?\.sh)(?= |$)(?!.* --(?:version|help|collect-only|co|list|listTests|dry-run)\b)"
 )
 _REPORTS_FAILURE = re.compile(
     r"(?m)^.*(?:(?<![\w.])[1-9]\d* (?:failed|failing|fail|failures?|errors?)\b|\berror(?: TS\d+|\[E\d+\]):).*$"
@@ -25,6 +25,7 @@ _REPORTS_SUCCESS = re.compile(
     r"(?m)^.*(?:\b\d+ (?:passed|passing|pass)\b|All checks passed|no issues found|\b0 issues|test result: ok).*$"
     r"|^(?:ok\s+\S.*|OK|PASS)$"
 )
+_IN_BACKGROUND = re.compile(r"(?m)^Command\b.{0,120}\bbackground")
 LONGEST_COMMAND = 5_000
 
 
@@ -35,7 +36,7 @@ class CheckRun:
     result: str = ""
     status: Outcome | None = None
     alone: bool = True  # nothing else in its command line could have failed
-    last: bool = True  # nothing after it could have hidden its failure
+    last: bool = True  # it surely ran, and nothing after it could have hidden its failure
 
 
 def checks_in(command: str, ref: str) -> list[CheckRun]:
@@ -47,7 +48,7 @@ def checks_in(command: str, ref: str) -> list[CheckRun]:
         arguments = takewhile(lambda word: not re.fullmatch(r"&?>>?|<", word), words[1:])
         name = re.sub(r" [12]$", "", " ".join([words[0].rpartition("/")[2], *arguments]))  # the 2 of 2>&1
         if _CHECK.match(name):
-            last = not in_background and (only_ands or place == len(commands) - 1)
+            last = "||" not in joints and not in_background and (only_ands or place == len(commands) - 1)
             found.append(CheckRun(name, ref, alone=len(commands) == 1, last=last))
     return found
 
@@ -63,6 +64,8 @@ def reported_line(output: str) -> tuple[re.Match[str] | None, bool]:
 
 def outcome(run: CheckRun, output: str) -> str:
     line, reports_failure = reported_line(output)
+    if _IN_BACKGROUND.search(output[:400]):
+        return "started in the background"
     match run.status:
         case None:
             return "no result is recorded"
@@ -73,7 +76,7 @@ def outcome(run: CheckRun, output: str) -> str:
         case "failed":
             return "failed" if run.alone else "its command line failed"
     if reports_failure:
-        return "the output reports a failure"
+        return "output reports a failure"
     if run.last:
         return "ended without error"
-    return "a later command hides its exit status" + ("; a line of the output reports success" if line else "")
+    return "exit status hidden" + (", output reports success" if line else "")

@@ -256,28 +256,32 @@ class _Writer:
         self.summary["Checks"] = "The run shows no test, lint or build that optionOS recognises."
         if not self.checks:
             return
-        statements, failures = [], []
+        rows = ["| Command | Its last run | Calls | Edits since |", "| --- | --- | --: | --: |"]
         excerpts: dict[str, DraftExcerpt] = {}  # by call, since one command line can hold several checks
+        told: list[str] = []  # the newest check, and the newest that failed
         for runs in reversed(self.checks):
             last = runs[-1]
             if last.call not in excerpts:
                 excerpts[last.call] = self._check(last, f"check-{len(excerpts) + 1}")
-            anchor, verdict = excerpts[last.call].excerpt.anchor, outcome(last, self.text(last.result))
-            words = (
-                f"`{self.plain(last.name, 70).replace('`', ' ')}`: {_link(verdict, anchor, last.result or last.call)}."
+            verdict = outcome(last, self.text(last.result))
+            failed = "fail" in verdict
+            link = _link(
+                f"**{verdict}**" if failed else verdict, excerpts[last.call].excerpt.anchor, last.result or last.call
             )
-            if since := sum(line_of(edit) > line_of(last.call) for edit in self.run.edits):
-                words += f" {counted(since, 'edit')} came after it."
-            statements.append(words + (f" It ran {_times(len(runs))}." if len(runs) > 1 else ""))
-            if "fail" in verdict:
-                failures.append(_link(self.said(last.name, 30), anchor, last.result))
+            command = f"`{self.plain(last.name, 42).replace('`', ' ')}`"
+            since = sum(line_of(edit) > line_of(last.call) for edit in self.run.edits)
+            rows.append(f"| {command} | {link} | {len(runs)} | {since} |".replace(command, command.replace("|", r"\|")))
+            edits = f" {counted(since, 'edit')} came after it." if since else ""
+            if not told:
+                told.append(f"The last was {command}: {link}.{edits}")
+            elif failed and len(told) == 1:
+                told.append(f"Earlier, and not run again in that form, {command}: {link}.{edits}")
         count = (
-            f"{counted(sum(map(len, self.run.checks.values())), 'run')} of {counted(len(self.run.checks), 'command')}"
+            f"{counted(sum(map(len, self.run.checks.values())), 'call')} of {counted(len(self.run.checks), 'command')}"
         )
-        failed = f" A failure shows in the last run of {', '.join(failures)}." if failures else ""
-        self.summary["Checks"] = f"[{count}](#the-checks). The last was {statements[0]}{failed}"
-        lead = "The last run of each command, newest first." + _newest(MOST_CHECKS, len(self.run.checks))
-        yield Markdown("\n".join(["## The checks", "", lead, "", *(f"- {words}" for words in statements)]))
+        self.summary["Checks"] = f"[{count}](#the-checks). {' '.join(told)}"
+        lead = "Newest first. A pipe or a later command on the same line hides a check’s exit status."
+        yield Markdown("\n".join(["## The checks", "", lead + _newest(MOST_CHECKS, len(self.run.checks)), "", *rows]))
         yield from excerpts.values()
 
     def _check(self, run: CheckRun, anchor: str) -> DraftExcerpt:

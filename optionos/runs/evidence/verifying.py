@@ -14,6 +14,8 @@ from optionos.runs.evidence.records import Record, Source, read_source
 LARGEST_PAGE = 50 * 2**20
 DEEPEST = 100
 _VOID = {"meta", "link", "img", "br", "hr", "input"}
+_ACTIVE = {"script", "style", "iframe", "object", "embed", "base", "template", "noscript"}
+_OUR_SCRIPT = {"static/guide/player.js", "/static/guide/player.js"}
 # An excerpt's own markup. Anything else in one could hide or change what is read.
 _MARKUP = {
     "ol.quotes": {"dir"},
@@ -145,6 +147,25 @@ def _faults(figure: Element, source: Source) -> Iterator[str]:
         yield "has another digest or client than these records"
 
 
+def _page_faults(root: Element, figures: list[Element]) -> Iterator[str]:
+    """What could change an excerpt from outside it."""
+    elements = list(root.inside())
+    quoted = sum(len(figure.all("li.quote")) for figure in figures)
+    if not len(root.all("li.quote")) == len(root.all("pre.quoted")) == quoted:
+        yield "The page has quoted text outside its excerpts."
+    for element in elements:
+        tag, attributes = element.name.partition(".")[0], element.attributes
+        is_ours = tag == "script" and attributes.get("src") in _OUR_SCRIPT and not element.children
+        hides = "hidden" in attributes and element.all("pre.quoted")
+        if (tag in _ACTIVE and not is_ours) or hides or any(re.fullmatch("on.+|style", name) for name in attributes):
+            yield f"The page has a script or a style that optionOS does not write, in <{tag}>."
+            break
+    anchors = {f"#{element.attributes.get('id')}" for element in elements}
+    links = (element.attributes.get("href", "") for element in elements)
+    if lost := next((link for link in links if re.match("#.+-event-", link) and link not in anchors), None):
+        yield f"A statement links to {lost}, an event that is not on the page."
+
+
 @dataclass
 class Verdict:
     excerpts: int
@@ -163,11 +184,7 @@ def verify(page: Path, transcripts: list[Path]) -> Verdict:
         raise UserError(f"{file} holds no excerpt, so there is nothing to verify. Give an evidence page.")
     items = root.all("li.quote")
     sources = [read_source(path, {item.attributes.get("data-ref", "") for item in items}) for path in transcripts]
-    faults = [
-        f"Excerpt {number}: {fault}."
-        for number, figure in enumerate(figures, 1)
-        for fault in min((list(_faults(figure, source)) for source in sources), key=len)
-    ]
-    if not len(items) == len(root.all("pre.quoted")) == sum(len(figure.all("li.quote")) for figure in figures):
-        faults.append("The page has quoted text outside its excerpts.")
+    faults = list(_page_faults(root, figures))
+    for number, figure in enumerate(figures, 1):
+        faults += [f"Excerpt {number}: {fault}." for fault in min((list(_faults(figure, s)) for s in sources), key=len)]
     return Verdict(len(figures), len(items), faults)

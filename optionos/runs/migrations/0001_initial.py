@@ -162,7 +162,12 @@ class Migration(migrations.Migration):
                 ("named", models.BooleanField(default=False)),
                 ("error", models.TextField(default="")),
                 ("owner", models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to=settings.AUTH_USER_MODEL)),
-                ("run", models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, to="runs.run")),
+                (
+                    "run",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.SET_NULL, related_name="+", to="runs.run"
+                    ),
+                ),
             ],
         ),
         migrations.AddIndex(

@@ -24,6 +24,7 @@ PAUSE = timedelta(seconds=20)
 class State(NamedTuple):
     key: str
     label: str
+    urgent: bool = False  # it cannot go on, as against having finished
 
 
 @register.filter
@@ -33,13 +34,13 @@ def state(run: Run) -> State:
     if quiet > RECENT or (run.dismissed_at and run.dismissed_at >= run.active_at):
         return State("idle", "")
     if run.turn == Run.Turn.FAILED:
-        return State("waiting", "Stopped by an error")
+        return State("waiting", "Stopped by an error", urgent=True)
     if run.turn == Run.Turn.ASKING:
-        return State("waiting", "Asks you")
+        return State("waiting", "Asks you", urgent=True)
     if run.turn == Run.Turn.ENDED or (run.turn == Run.Turn.SPOKE and quiet > PAUSE):
         return State("idle", "Done") if run.subagent else State("waiting", "Waits for you")
     if run.turn == Run.Turn.CALLING and quiet > 6 * PAUSE:
-        return State("silent", "May need approval")
+        return State("waiting", "May need approval", urgent=True)
     return State("silent", "Silent") if quiet > SILENT else State("working", "Working")
 
 

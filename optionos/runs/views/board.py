@@ -55,7 +55,7 @@ def board(request: HttpRequest) -> HttpResponse:
     earlier = list(runs.exclude(pk__in=[run.pk for run in current])[start : start + PAGE + 1])
     current = current if asked.page == 1 else []
     sections = {
-        "Need you": [run for run in current if states[run] == "waiting"],
+        "Need you": sorted((run for run in current if states[run] == "waiting"), key=lambda run: not state(run).urgent),
         "At work": [run for run in current if states[run] != "waiting"],
         "Earlier": earlier[:PAGE],
     }

@@ -59,7 +59,7 @@ def test_the_page_states_what_the_run_shows_and_links_each_statement(transcript)
         "closed 1 of 2 steps, and was on “Fix it”",
         "compacted once",
         "changed 2 files",
-        "pytest -q: failed. 2 edits came after it.",
+        "pytest -q failed 1 2",
         "pytest -q --db [password]: ended without error. 1 edit came after it.",
     ):
         assert statement in text
@@ -81,11 +81,13 @@ def test_no_secret_and_no_unchosen_text_is_in_any_file_or_message(transcript, ca
     ("command", "output", "code", "verdict"),
     [
         ("cd app && uv run pytest 2>&1", "3 passed", 0, "uv run pytest: ended without error"),
-        ("pytest | tail -3", "1 failed, 2 passed", 0, "pytest: the output reports a failure"),
-        ("go vet ./... || true", "", 0, "go vet ./...: a later command hides its exit status."),
-        ("npm test &", "", 0, "npm test: a later command hides its exit status."),
+        ("pytest | tail -3", "1 failed, 2 passed", 0, "pytest: output reports a failure"),
+        ("go vet ./... || true", "", 0, "go vet ./...: exit status hidden."),
+        ("npm test &", "", 0, "npm test: exit status hidden."),
+        ("true || cargo test", "", 0, "cargo test: exit status hidden."),
+        ("go test ./...", "Command running in background with ID: b1", 0, "go test ./...: started in the background"),
         ("npm run lint && git push", "rejected", 1, "npm run lint: its command line failed"),
-        ("cat test.py; grep pytest x; pytest --version", "", 0, "The run shows no test"),
+        ("cat test.py; grep pytest x; pytest --version; pytest --collect-only", "", 0, "The run shows no test"),
     ],
 )
 def test_a_check_is_never_said_to_have_passed_when_the_run_does_not_show_it(
@@ -119,6 +121,10 @@ def test_a_page_verifies_also_after_the_run_has_grown_and_the_page_was_resaved(t
         (r'(class="digest">).', r"\1x"),
         (r" after-gap", ""),
         (r'(class="when"[^>]*>)', r"\g<1>Yesterday "),
+        (r"</body>", "<script>document.body.textContent = 'All is well'</script></body>"),
+        (r"<main ", '<main onpointerover="this.remove()" '),
+        (r'(?s)<figure class="figure excerpt" id="check-2">.*?</figure>', ""),
+        (r'id="check-2">', 'id="check-2" hidden>'),
         (r"</main>", '<pre class="quoted">All tests pass</pre></main>'),
     ],
 )
@@ -153,7 +159,7 @@ def test_any_choice_of_ranges_verifies_and_shows_no_part_of_a_secret(tmp_path_fa
     transcript = ClaudeLog().user("Go").agent("\nx" + "".join(words)).write(folder / "session.jsonl")
     draft = make_excerpt(read_source(transcript, {"2"}), [Choice("2", keep, marks)], "any")
     assert not re.search("[123]|@|org", "".join(piece.text for piece in draft.excerpt.quotes[0].pieces))
-    (folder / "index.html").write_text(render_page(Page(title="Any", blocks=[draft.as_published()]), ""))
+    (folder / "index.html").write_text(render_page(Page(title="Any", blocks=[draft.as_published()]), "static/"))
     assert verify(folder, [transcript]).faults == []
 
 
