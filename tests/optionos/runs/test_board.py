@@ -49,7 +49,7 @@ def test_the_board_shows_goal_steps_and_context_and_puts_who_waits_first(author)
     page = author.get("/runs/").text
     for words in ("shop", "Pursuing goal (12h 15m)", "Orders load in a second", "1 of 3 steps", "Count the queries"):
         assert words in page
-    assert "100 tokens" in page
+    assert "100 in context" in page
     assert page.index("Need you") < page.index("Write the docs") < page.index("At work") < page.index("Speed up")
     author.post(f"{waiting.get_absolute_url()}dismiss")
     assert "Need you" not in author.get("/runs/").text
