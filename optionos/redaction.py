@@ -13,6 +13,8 @@ KEY, PASSWORD, PRIVATE_KEY, EMAIL, USER = "key or token", "password", "private k
 
 _SECRET_NAME = r"(?:api|access|secret|private|signing|encryption|auth|license)[_-]?key|secret|token|credentials?"
 _PASSWORD_NAME = r"pass(?:word|wd|phrase)|(?<=[_-])pass|(?<=_)pwd|şifre|parola"
+_KEY_PREFIX = r"sk-|[sr]k_(?:live|test)_|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|hf_|npm_|AIza"
+_ADDRESS = r"(?!git@)[\w.+%-]{1,64}(?:@|%40)(?!\d+x\.)(?:[\w-]+\.)+[^\W\d_]{2,}"  # not a git remote, nor logo@2x.png
 _QUOTED = r"""(?P<quote>\\?["'`])(?P<value>[^\n]{3,500}?)(?P=quote)"""
 _BARE = r"""(?P<value>[^\s"'`\\,;&<>(){}\[\]]{4,500})(?=$|[\s"'`\\,;&<>)}\]])"""
 _ODD = r"""(?P<value>(?=[^\s"'`]{0,200}[\d!@#^])(?=[^\s"'`]{0,200}[a-z])[^\s"'`|]{6,200}?)[.,]?(?=$|[\s"'`|])"""
@@ -35,17 +37,19 @@ def _assigned(name: str) -> list[str]:
 _PATTERNS = [
     (PRIVATE_KEY, r"(?s)(?P<value>-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----.*?(?:-----END [A-Z ]+-----|\Z))"),
     (KEY, r"\b(?P<value>(?:AKIA|ASIA)[A-Z0-9]{16})\b"),
-    (KEY, r"\b(?P<value>(?:sk-|[sr]k_(?:live|test)_|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|hf_|npm_|AIza)(?=[\w-]*[A-Z\d])[\w-]{16,})"),
+    (KEY, rf"\b(?P<value>(?:{_KEY_PREFIX})(?=[\w-]*[A-Z\d])[\w-]{{16,}})"),
     (KEY, r"\b(?P<value>eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]*)"),
     (KEY, r"(?i)(?:\bbearer|authorization[\"']?:\s*[\"']?(?:basic|token))\s+(?P<value>[\w.~+/=-]{8,})"),
     (PASSWORD, r"://[^\s/:@]{0,100}:(?P<value>[^\s/]{1,200})@"),
     (PASSWORD, rf"(?i)\b(?:(?:with|encrypted) password|identified by) {_QUOTED}"),
     (PASSWORD, r"\blogin \S+\s+password (?P<value>\S+)"),  # .netrc
     (KEY, r"(?i)\b(?:set-)?cookie:[ \t]*(?P<value>[\w.-]+=[^\n\"']+)"),
-    (PASSWORD, r"\b(?:curl\b[^\n]{0,300}? (?:-u|--user) [\"']?[^\s:]+:|mysql\w*\b[^\n]{0,200}? -p[\"']?|(?:sshpass|(?:docker|podman|az) login\b[^\n]{0,200}?) -p ?[\"']?)(?P<value>[^\s\"']+)"),
+    (PASSWORD, r"\bcurl\b[^\n]{0,300}? (?:-u|--user) [\"']?[^\s:]+:(?P<value>[^\s\"']+)"),
+    (PASSWORD, r"\bmysql\w*\b[^\n]{0,200}? -p[\"']?(?P<value>[^\s\"']+)"),
+    (PASSWORD, r"\b(?:sshpass|(?:docker|podman|az) login\b[^\n]{0,200}?) -p ?[\"']?(?P<value>[^\s\"']+)"),
     *((PASSWORD, pattern) for pattern in _assigned(_PASSWORD_NAME)),
     *((KEY, pattern) for pattern in _assigned(_SECRET_NAME)),
-    (EMAIL, r"(?:(?<=\\[nt])|(?<![\w.+%\\-]))(?P<value>(?!git@)[\w.+%-]{1,64}(?:@|%40)(?!\d+x\.)(?:[\w-]+\.)+[^\W\d_]{2,})\b"),
+    (EMAIL, rf"(?:(?<=\\[nt])|(?<![\w.+%\\-]))(?P<value>{_ADDRESS})\b"),
     (USER, r"(?:(?<![\w.])/(?:home|Users)/|/mnt/[a-z]/Users/|file:///(?:home|Users)/)(?P<value>\w[\w.@-]*\w|\w)"),
     (USER, r"(?i)\b[a-z]:[\\/]+Users[\\/]+(?P<value>\w[\w.@-]*(?: [\w.-]+){1,2}(?=[\\/])|\w[\w.@-]*)"),
     (USER, r"(?<![\w-])-(?:home|Users)-(?P<value>[^\W_]+)-"),  # how Claude Code names a project's folder

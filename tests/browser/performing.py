@@ -12,7 +12,8 @@ RATE = 48_000
 LEAD_IN = 10  # the microphone's file plays from when it is opened, which is before Start
 NOTE_WHEN_THE_MICROPHONE_OPENS = """
     const open = navigator.mediaDevices?.getUserMedia.bind(navigator.mediaDevices);
-    if (open) navigator.mediaDevices.getUserMedia = (wanted) => open(wanted).finally(() => window.opened = performance.now());
+    const note = () => (window.opened = performance.now());
+    if (open) navigator.mediaDevices.getUserMedia = (wanted) => open(wanted).finally(note);
 """
 
 

@@ -8,7 +8,7 @@ pytestmark = pytest.mark.browser
 
 def select_in(field, phrase):
     field.evaluate(
-        "(field, phrase) => { const at = field.value.indexOf(phrase); field.setSelectionRange(at, at + phrase.length) }",
+        "(field, text) => { const at = field.value.indexOf(text); field.setSelectionRange(at, at + text.length) }",
         phrase,
     )
 

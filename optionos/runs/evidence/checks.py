@@ -9,7 +9,8 @@ from optionos.harness.transcripts.events import Outcome
 
 _TASK = r"[\w:-]*(?:test|spec|lint|check|build|verify|vet|\bci)[\w:-]*"
 _CHECK = re.compile(
-    r"(?:(?:uv|poetry|pipenv|hatch|pdm) run (?:--?\S+ )*|(?:bundle|pnpm|mise) (?:exec|x) (?:-- )?|(?:npx|bunx|uvx) |python[\d.]* -m )*"
+    r"(?:(?:uv|poetry|pipenv|hatch|pdm) run (?:--?\S+ )*|(?:bundle|pnpm|mise) (?:exec|x) (?:-- )?"
+    r"|(?:npx|bunx|uvx) |python[\d.]* -m )*"
     r"(?:pytest|unittest|tox|nox|mypy|pyright|flake8|pylint|ruff (?:check|format .*--check)|pre-commit run"
     r"|eslint|tsc|jest|vitest|mocha|biome (?:check|lint|ci)|playwright test|node --test|rspec|rubocop|phpunit|ctest"
     r"|shellcheck|golangci-lint run|gotestsum|go (?:test|vet|build)|cargo (?:test|nextest|check|clippy|build)"
