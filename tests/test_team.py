@@ -81,8 +81,8 @@ def redis_on(port):
 
 def test_every_database_test_passes_on_postgresql_too(database_url, tmp_path):
     tests = subprocess.run(
-        [sys.executable, "-m", "pytest", "-m", "django_db", "--tb=short", "--basetemp", tmp_path],
-        env=os.environ | {"TEST_DATABASE_URL": database_url},
+        [sys.executable, "-m", "pytest", "tests", "-m", "django_db", "--tb=short", "--basetemp", tmp_path / "inner"],
+        env=os.environ | {"TEST_DATABASE_URL": database_url, "DJANGO_SETTINGS_MODULE": ""},  # conftest loads them
         cwd=Path(__file__).parent.parent,
         capture_output=True,
         text=True,

@@ -9,7 +9,10 @@ from tests.guides.polish.mock_model import MockModel, Raw, says, unchanged
 from tests.site import Site
 
 pytestmark = pytest.mark.browser
-MAKE_GUIDE = "import django; django.setup(); from tests.builders import make_guide; print(make_guide().pk)"
+MAKE_GUIDE = (
+    "from optionos.startup import load_django; load_django(); "
+    "from tests.builders import make_guide; print(make_guide().pk)"
+)
 
 
 @pytest.fixture(scope="module")

@@ -137,6 +137,7 @@ def test_marks_stay_in_time_across_a_pause_a_stall_and_a_change_of_microphone(op
     page.wait_for_timeout(1500)
     assert recorder.seconds == paused_at
     recorder.button("Resume").click()
+    page.wait_for_timeout(500)  # or the next beep could run into the one before the pause, and not be told from it
     mark_and_hear_a_beep()
 
     processes = context.browser.new_browser_cdp_session().send("SystemInfo.getProcessInfo")["processInfo"]

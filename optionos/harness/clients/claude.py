@@ -1,6 +1,7 @@
 """Claude Code."""
 
 import os
+import time
 from pathlib import Path
 
 from optionos.harness.clients.base import READING_COMMANDS, STATE_COMMANDS, Client, Event, Json, group, launcher
@@ -77,6 +78,7 @@ class Claude(Client):
     def own_goal(self, agent: str, transcript: Path) -> str:
         from optionos.harness.transcripts.state import read_state
 
+        time.sleep(self.write_delay)
         goal = read_state(transcript).goal
         return goal.objective if goal and goal.status == "active" else ""
 

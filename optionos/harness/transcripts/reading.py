@@ -98,6 +98,9 @@ def _client_of(record: dict[str, Any]) -> Client | None:
         return "codex"
     if kind in ("user", "assistant") and isinstance(record.get("message"), dict):
         return "claude"
+    # A new session's file can hold nothing but these for a moment.
+    if kind.startswith(("api-request", "call-started")) and "sessionId" in record:
+        return "claude"
     if kind in _CLAUDE_BOOKKEEPING or (kind and ("parentUuid" in record or "leafUuid" in record)):
         return "claude"
     if "sessionId" in record and ("projectHash" in record or "startTime" in record):

@@ -1,7 +1,7 @@
 """Which commands are checks, and what a run really shows of their outcome."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import takewhile
 
 from optionos.harness.cap.shell import simple_commands
@@ -27,6 +27,7 @@ _REPORTS_SUCCESS = re.compile(
     r"|^(?:ok\s+\S.*|OK|PASS)$"
 )
 _IN_BACKGROUND = re.compile(r"(?m)^Command\b.{0,120}\bbackground")
+_SCRIPTED_COMMAND = re.compile(r'\bcmd"?:\s*"((?:[^"\\]|\\.)*)"')
 LONGEST_COMMAND = 5_000
 
 
@@ -38,6 +39,7 @@ class CheckRun:
     status: Outcome | None = None
     alone: bool = True  # nothing else in its command line could have failed
     last: bool = True  # it surely ran, and nothing after it could have hidden its failure
+    shared: bool = False  # its output is mixed with that of other checks
 
 
 def checks_in(command: str, ref: str) -> list[CheckRun]:
@@ -51,7 +53,14 @@ def checks_in(command: str, ref: str) -> list[CheckRun]:
         if _CHECK.match(name):
             last = "||" not in joints and not in_background and (only_ands or place == len(commands) - 1)
             found.append(CheckRun(name, ref, alone=len(commands) == 1, last=last))
-    return found
+    return [replace(run, shared=len(found) > 1) for run in found]
+
+
+def checks_in_script(script: str, ref: str) -> list[CheckRun]:
+    """Codex's code mode runs commands from JavaScript, and older versions record only the script."""
+    commands = [text.replace("\\n", "\n").replace('\\"', '"') for text in _SCRIPTED_COMMAND.findall(script)]
+    runs = checks_in("\n".join(commands), ref)
+    return [replace(run, alone=False, last=False) for run in runs]
 
 
 def reported_line(output: str) -> tuple[re.Match[str] | None, bool]:
@@ -77,7 +86,7 @@ def outcome(run: CheckRun, output: str) -> str:
         case "failed":
             return "failed" if run.alone else "its command line failed"
     if reports_failure:
-        return "output reports a failure"
+        return "a check on its line reports a failure" if run.shared else "output reports a failure"
     if run.last:
         return "ended without error"
-    return "exit status hidden" + (", output reports success" if line else "")
+    return "exit status hidden" + (", output reports success" if line and not run.shared else "")

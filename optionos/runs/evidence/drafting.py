@@ -285,11 +285,13 @@ class _Writer:
         yield from excerpts.values()
 
     def _check(self, run: CheckRun, anchor: str) -> DraftExcerpt:
-        choices = [self.start_of(run.call, 400)]
+        command = self.text(run.call)
+        named = command.rfind(" ".join(run.name.split()[:2]))  # a long command line can end with the check
+        choices = [self.start_of(run.call, 400), Choice(run.call, [opening(command, 200, max(named, 0))])]
         if run.result:
             output = self.text(run.result)
             line, _failed = reported_line(output)
-            marks = phrase_in(output, line[0], "the result, in the check’s own words") if line else []
+            marks = phrase_in(output, line[0], "a line of the output that gives a result") if line else []
             choices.append(Choice(run.result, ends_of(output, 600), marks))
         return self.excerpt(anchor, choices, f"The last run of {self.plain(run.name, 70)}")
 
@@ -306,6 +308,6 @@ def draft_evidence(path: Path) -> Evidence:
     lasted = _between(writer.course.started, writer.course.ended)
     lead = f"What the transcript of a run of {writer.source.client} shows{lasted and f', over {lasted}'}."
     if writer.course.scripts:
-        lead += " It does not show the commands that the agent ran from scripts, so none of those is counted."
+        lead += " The agent ran commands from scripts, whose exit status it does not record."
     summary = [f"- **{topic}.** {statement}" for topic, statement in writer.summary.items()]
     return Evidence(writer.title(), [Markdown("\n".join([lead, "", *summary])), *parts])

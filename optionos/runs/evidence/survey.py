@@ -6,7 +6,7 @@ from pathlib import Path
 
 from optionos.harness.transcripts import events as ev
 from optionos.harness.transcripts.reading import open_transcript
-from optionos.runs.evidence.checks import CheckRun, checks_in
+from optionos.runs.evidence.checks import CheckRun, checks_in, checks_in_script
 from optionos.runs.evidence.records import line_of
 from optionos.runs.insight.course import Follower, with_refs
 from optionos.runs.insight.items import Course
@@ -31,6 +31,7 @@ def survey(path: Path) -> Survey:
     edits: list[str] = []
     answers: list[str] = []
     runs: list[CheckRun] = []
+    scripted: list[CheckRun] = []
     awaited: dict[str, list[CheckRun]] = {}
     subagents = set()
     for ref, event in with_refs(transcript.events()):
@@ -43,10 +44,17 @@ def survey(path: Path) -> Survey:
                 answers.append(ref)
             case ev.Child():
                 subagents.add(event.id)
-            case ev.ToolCall() if event.command and (found := checks_in(event.command, ref)):
-                runs += found
-                awaited[event.id] = found
+            case ev.ToolCall(name="exec"):
+                awaited[event.id] = scripted = checks_in_script(ev.plain_text(event.input), ref)
+            case ev.ToolCall() if event.command:
+                scripted = []  # the script's commands are recorded by themselves
+                if found := checks_in(event.command, ref):
+                    runs += found
+                    awaited[event.id] = found
             case ev.ToolResult():
+                if event.call.name == "exec":
+                    runs += scripted
+                    scripted = []
                 for run in awaited.get(event.call.id, []):
                     run.result, run.status = ref, event.status
 

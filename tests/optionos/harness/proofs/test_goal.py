@@ -74,7 +74,9 @@ def test_a_goal_from_the_terminal_drives_the_next_agent(rig):
 
 @only("claude")
 def test_claude_codes_own_goal_comes_back_and_keeps_the_motor(rig):
-    script = [shell("optionos goal show"), shell('optionos goal set "Ours"'), shell("ls", fills=True), say("Done.")]
+    # The client writes its transcript a moment late, and the mock answers faster than any model.
+    show = shell("sleep 1 && optionos goal show")
+    script = [show, shell('optionos goal set "Ours"'), shell("ls", fills=True), say("Done.")]
     model = rig.install().run(f"/goal {GOAL}", script)
     assert f"Pursuing the client's own goal\n{GOAL}" in model.requests[1]
     assert f"# Goal set in the client\n{GOAL}" in model.requests[3]

@@ -84,6 +84,8 @@ def test_no_secret_and_no_unchosen_text_is_in_any_file_or_message(transcript, ca
         ("pytest | tail -3", "1 failed, 2 passed", 0, "pytest: output reports a failure"),
         ("go vet ./... || true", "", 0, "go vet ./...: exit status hidden."),
         ("npm test &", "", 0, "npm test: exit status hidden."),
+        ("go test ./... | tail; golangci-lint run", "0 issues.", 0, "go test ./... exit status hidden 1"),
+        ("echo " + "x" * 900 + "; pytest -x", "", 0, "left out]pytest -x"),
         ("true || cargo test", "", 0, "cargo test: exit status hidden."),
         ("go test ./...", "Command running in background with ID: b1", 0, "go test ./...: started in the background"),
         ("npm run lint && git push", "rejected", 1, "npm run lint: its command line failed"),
@@ -95,6 +97,14 @@ def test_a_check_is_never_said_to_have_passed_when_the_run_does_not_show_it(
 ):
     transcript = log().user("Go").shell(command, output, code).write(tmp_path / "session.jsonl")
     assert verdict in reading(evidence_of(transcript))
+
+
+def test_a_check_inside_a_codex_script_is_listed_without_an_outcome(tmp_path):
+    log = CodexLog().user("Go")
+    script = 'await tools.exec_command({cmd: "go test ./..."})'
+    log.record("response_item", type="custom_tool_call", call_id="c", name="exec", input=script)
+    log.record("response_item", type="custom_tool_call_output", call_id="c", output="Script completed")
+    assert "go test ./...: exit status hidden" in reading(evidence_of(log.write(tmp_path / "session.jsonl")))
 
 
 def test_a_page_verifies_also_after_the_run_has_grown_and_the_page_was_resaved(tmp_path):
