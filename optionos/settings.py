@@ -49,6 +49,7 @@ def _database() -> dj_database_url.DBConfig:
 
 SECRET_KEY = _secret_key()
 DATABASES = {"default": _database()}
+LARGEST_REQUEST = 128 * 2**20
 REDIS_URL = os.environ.get("REDIS_URL", "")
 SITE_URL = os.environ.get("OPTIONOS_URL", "").rstrip("/")
 
@@ -75,7 +76,6 @@ MIDDLEWARE = [
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "optionos.accounts.middleware.SignInRequired",
-    "django_htmx.middleware.HtmxMiddleware",
     "optionos.middleware.ShowUserErrors",
 ]
 ROOT_URLCONF = "optionos.urls"

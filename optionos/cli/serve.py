@@ -9,8 +9,6 @@ from optionos.address import DEFAULT_PORT, remember_port
 from optionos.errors import UserError
 from optionos.startup import start_django
 
-LARGEST_REQUEST = 128 * 2**20
-
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--port", type=int, default=DEFAULT_PORT, help="default: %(default)s; 0 picks a free one")
@@ -32,7 +30,7 @@ def run(args: argparse.Namespace) -> None:
 
     try:
         server = create_server(
-            application, host=args.host, port=args.port, threads=8, max_request_body_size=LARGEST_REQUEST
+            application, host=args.host, port=args.port, threads=8, max_request_body_size=settings.LARGEST_REQUEST
         )
     except (OSError, ValueError) as error:
         raise UserError(

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import datetime
 from itertools import chain
 from pathlib import Path
 
@@ -17,9 +16,10 @@ from optionos.harness.cap.passages import counted
 from optionos.harness.goal import format_time
 from optionos.runs.evidence.checks import CheckRun, outcome, reported_line
 from optionos.runs.evidence.quoting import MOST_EVENTS, Choice, Range, ends_of, make_excerpt, opening, phrase_in
-from optionos.runs.evidence.records import line_of, read_source
+from optionos.runs.evidence.records import read_source
 from optionos.runs.evidence.survey import Survey, survey
-from optionos.runs.insight.items import Compaction, GoalChange, Opening
+from optionos.runs.insight.items import Compaction, GoalChange, Opening, line_of
+from optionos.runs.text import moment
 
 MOST_GOALS, MOST_RULES, MOST_COMPACTIONS, MOST_CHECKS = 10, 50, 100, 15
 CAME_BACK = {
@@ -47,11 +47,8 @@ def _link(text: str, anchor: str, ref: str) -> str:
 
 
 def _between(first: str, last: str) -> str:
-    try:
-        seconds = (datetime.fromisoformat(last) - datetime.fromisoformat(first)).total_seconds()
-    except (ValueError, TypeError):
-        return ""
-    return format_time(seconds) if seconds >= 0 else ""
+    start, end = moment(first), moment(last)
+    return format_time((end - start).total_seconds()) if start and end and start <= end else ""
 
 
 def _pursuits(changes: list[GoalChange]) -> list[list[GoalChange]]:

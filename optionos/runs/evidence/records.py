@@ -14,16 +14,13 @@ from optionos.harness.transcripts import events as ev
 from optionos.harness.transcripts.reading import open_transcript
 from optionos.redaction import Finding, Redactor
 from optionos.runs.insight.course import with_refs
+from optionos.runs.insight.items import line_of
 from optionos.runs.text import CLIENTS, without_escapes
 
 TYPED = 50_000  # characters of a message; more is a paste
 _OUTCOMES = {"ok": "", "failed": ", failed", "refused": ", refused", "running": ", still running"}
 _INJECTORS = {"hook": "Injected by a hook", "summary": "The client’s summary", "client": "Injected by the client"}
 _TICKS = {"completed": "✓", "in_progress": "▶", "pending": "○"}
-
-
-def line_of(ref: str) -> int:
-    return int(ref.partition(".")[0])
 
 
 def _arguments(call: ev.ToolCall) -> str:

@@ -7,9 +7,8 @@ from pathlib import Path
 from optionos.harness.transcripts import events as ev
 from optionos.harness.transcripts.reading import open_transcript
 from optionos.runs.evidence.checks import CheckRun, checks_in, checks_in_script
-from optionos.runs.evidence.records import line_of
 from optionos.runs.insight.course import Follower, with_refs
-from optionos.runs.insight.items import Course
+from optionos.runs.insight.items import Course, line_of
 
 
 @dataclass

@@ -9,13 +9,17 @@ from optionos.harness.transcripts.events import Session, Step
 Way = Literal["command", "step", "injection"]
 
 
+def line_of(ref: str) -> int:
+    return int(ref.partition(".")[0])
+
+
 class Item(Struct, gc=False):
     ref: str  # the event's line, or LINE.N for the Nth further event on that line
     time: str
 
     @property
     def line(self) -> int:
-        return int(self.ref.partition(".")[0])
+        return line_of(self.ref)
 
 
 class Note(Item):

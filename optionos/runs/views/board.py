@@ -29,7 +29,6 @@ from optionos.runs.watching import watcher
 
 PAGE = 20
 MOST_RECENT = 200
-LARGEST_UPLOAD = 128 << 20  # the server's limit on a request
 
 
 class _Board(Struct):
@@ -91,7 +90,7 @@ def add(request: HttpRequest) -> HttpResponse:
     context = {
         "imported": runs,
         "errors": errors,
-        "largest": LARGEST_UPLOAD,
+        "largest": settings.LARGEST_REQUEST,
         "may_follow": owner == the_owner(),
         "follows": Following.objects.filter(owner=owner).exists(),
         "folders": client_folders(),
