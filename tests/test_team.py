@@ -80,9 +80,10 @@ def redis_on(port):
 
 
 def test_every_database_test_passes_on_postgresql_too(database_url, tmp_path):
+    not_inherited = {"DJANGO_SETTINGS_MODULE": "", "PYTEST_ADDOPTS": ""}  # conftest loads the settings
     tests = subprocess.run(
         [sys.executable, "-m", "pytest", "tests", "-m", "django_db", "--tb=short", "--basetemp", tmp_path / "inner"],
-        env=os.environ | {"TEST_DATABASE_URL": database_url, "DJANGO_SETTINGS_MODULE": ""},  # conftest loads them
+        env=os.environ | {"TEST_DATABASE_URL": database_url} | not_inherited,
         cwd=Path(__file__).parent.parent,
         capture_output=True,
         text=True,
